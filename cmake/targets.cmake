@@ -1,0 +1,31 @@
+# Folders and sources are found by globbing, so that a new model or test is one new file.
+
+function(triveni_add_folders)
+  foreach(pattern IN LISTS ARGN)
+    file(GLOB lists CONFIGURE_DEPENDS ${pattern}/CMakeLists.txt)
+    foreach(list IN LISTS lists)
+      cmake_path(GET list PARENT_PATH folder)
+      add_subdirectory(${folder})
+    endforeach()
+  endforeach()
+endfunction()
+
+# triveni_part(NAME FOLDER [LIBRARY...]): the folder's sources become part of the simulator library.
+# Parts are object libraries because a static archive would drop the models that register themselves.
+function(triveni_part name folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  add_library(${name} OBJECT ${sources})
+  target_link_libraries(${name} PUBLIC ${ARGN})
+  target_link_libraries(simulator PUBLIC ${name})
+endfunction()
+
+# triveni_test(NAME [LIBRARY...]): the current folder's sources become one GoogleTest program.
+function(triveni_test name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  add_executable(${name}_test ${sources})
+  set_target_properties(${name}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+  target_compile_options(${name}_test PRIVATE -O0)
+  target_link_libraries(${name}_test PRIVATE test_support ${ARGN})
+  gtest_discover_tests(${name}_test TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES
+                       PROPERTIES TIMEOUT 600)
+endfunction()

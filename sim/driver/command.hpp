@@ -1,0 +1,83 @@
+// The device-neutral commands that an API hands to the driver, and that a trace stores.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "sim/core/units.hpp"
+
+namespace triveni::driver {
+
+// Commands are numbered from 1 in the order they are submitted.
+using CommandId = std::uint64_t;
+
+// A box of bytes. A plain range has one row and one slice.
+struct Extent {
+  std::uint64_t bytes = 0;  // in each row
+  std::uint64_t rows = 1;
+  std::uint64_t slices = 1;
+
+  std::uint64_t total() const { return bytes * rows * slices; }
+};
+
+// Where a box starts, and how far apart its rows and slices lie.
+template <typename Start>
+struct Placement {
+  Start start{};
+  std::uint64_t row_pitch = 0;
+  std::uint64_t slice_pitch = 0;
+
+  Start row(std::uint64_t slice, std::uint64_t row) const { return start + slice * slice_pitch + row * row_pitch; }
+};
+
+struct Launch {
+  Address code = 0;  // from Driver::load_code
+  std::string kernel;
+  std::uint32_t dimensions = 1;
+  std::array<std::uint32_t, 3> grid{1, 1, 1};   // in work-items
+  std::array<std::uint32_t, 3> group{1, 1, 1};  // in work-items
+  std::uint32_t local_bytes = 0;                // the kernel's own and its arguments' together
+  std::vector<std::byte> arguments;             // laid out as the code object says, hidden ones included
+};
+
+// Host memory is read or written when the command completes, and must live until then.
+struct Write {
+  Placement<const std::byte*> from;
+  Placement<Address> to;
+  Extent extent;
+};
+
+struct Read {
+  Placement<Address> from;
+  Placement<std::byte*> to;  // a null start discards the data, as a replay does
+  Extent extent;
+};
+
+struct Copy {
+  Placement<Address> from;
+  Placement<Address> to;
+  Extent extent;
+};
+
+struct Fill {
+  Address to = 0;
+  std::uint64_t bytes = 0;  // a whole number of patterns
+  std::vector<std::byte> pattern;
+};
+
+// Does nothing, once the commands before it are complete.
+struct Marker {};
+
+// Completes when the host calls Driver::open_gate.
+struct Gate {};
+
+struct Command {
+  std::variant<Marker, Gate, Launch, Write, Read, Copy, Fill> work;
+  // There are no queues at this level: a command of an in-order queue names the one before it.
+  std::vector<CommandId> after;
+};
+
+}  // namespace triveni::driver

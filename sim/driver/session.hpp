@@ -1,0 +1,36 @@
+// The one simulation of a live program, as an API implementation sees it.
+#pragma once
+
+#include <exception>
+#include <functional>
+
+#include "sim/driver/driver.hpp"
+
+namespace triveni::driver::session {
+
+// The program's threads take turns in the simulator. Hold a Turn around everything below; turns may nest.
+class Turn {
+public:
+  Turn();
+  Turn(const Turn&) = delete;
+  Turn& operator=(const Turn&) = delete;
+  ~Turn();
+};
+
+// Builds the machine on first use. Let time pass with wait() and poll(), not with Driver::run.
+Driver& driver();
+
+// Blocks this thread, while the others take their turns, until the command has finished.
+void wait(CommandId command);
+
+// Lets a little time pass, so that a loop that asks about the command sees it finish.
+void poll(CommandId command);
+
+// Runs the program's own code, which may call the API, soon after the command has finished. It runs even if the
+// program only sleeps, spins or waits on a condition variable from now on.
+void when_finished(CommandId command, std::function<void()> callback);
+
+// Ends the run: reports the error, writes the statistics so far and exits the process.
+[[noreturn]] void fail(const std::exception& error);
+
+}  // namespace triveni::driver::session
