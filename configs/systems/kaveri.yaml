@@ -1,0 +1,77 @@
+# The GPU side of an AMD A10-7850K with two channels of DDR3-2133.
+# docs/models.md says which figures are published and which are assumed.
+format: 1
+
+instances:
+  gpu:
+    type: gcn_gpu
+    clock: 720 MHz
+    compute_units: 8
+  gpu.commands:
+    type: command_processor
+  gpu.l1:
+    type: cache
+    copies: gpu.compute_units
+    controller: write_through
+    size: 16 KiB
+    ways: 4
+    latency: 104
+    outstanding_misses: 64
+  gpu.scalar_cache:
+    type: cache
+    copies: gpu.compute_units / 4
+    controller: read_only
+    size: 16 KiB
+    ways: 4
+    latency: 30
+    outstanding_misses: 16
+  gpu.instruction_cache:
+    type: cache
+    copies: gpu.compute_units / 4
+    controller: read_only
+    size: 32 KiB
+    ways: 4
+    latency: 12
+    outstanding_misses: 16
+  gpu.crossbar:
+    type: crossbar
+    latency: 20
+  gpu.l2:
+    type: cache
+    copies: gpu.l2.slices
+    controller: write_back
+    slices: 4
+    size: 512 KiB
+    ways: 16
+    latency: 52
+    outstanding_misses: 64
+  garlic:
+    type: crossbar
+    clock: 1.8 GHz
+    width: 32 B
+    latency: 330
+  memory:
+    type: dram
+    copies: memory.channels
+    clock: 1066.67 MHz
+    channels: 2
+  dma:
+    type: copy_engine
+    clock: 720 MHz
+
+bindings:
+  - gpu.commands.launch -> gpu.launch
+  - gpu.commands.memory -> gpu.crossbar.in
+  - gpu.commands.data_caches -> gpu.l1.in
+  - gpu.commands.data_caches -> gpu.scalar_cache.in
+  - gpu.commands.code_caches -> gpu.instruction_cache.in
+  - gpu.commands.shared_caches -> gpu.l2.in
+  - gpu.vector -> gpu.l1.in
+  - gpu.scalar -> gpu.scalar_cache.in
+  - gpu.fetch -> gpu.instruction_cache.in
+  - gpu.l1.out -> gpu.crossbar.in
+  - gpu.scalar_cache.out -> gpu.crossbar.in
+  - gpu.instruction_cache.out -> gpu.crossbar.in
+  - gpu.crossbar.out -> gpu.l2.in
+  - gpu.l2.out -> garlic.in
+  - garlic.out -> memory.in

@@ -1,0 +1,63 @@
+#include "sim/core/address_space.hpp"
+
+#include <algorithm>
+
+#include "sim/core/error.hpp"
+
+namespace triveni {
+
+AddressSpace::AddressSpace() { recent_.fill(&nothing_); }
+
+const Mapping& AddressSpace::map(Address start, std::uint64_t bytes, std::byte* backing, Protection protection) {
+  const auto next = mappings_.lower_bound(start);
+  const bool overlaps = search(start) != nullptr || (next != mappings_.end() && next->first - start < bytes);
+  if (bytes == 0 || (start | bytes) % page_bytes != 0 || overlaps) {
+    throw Error("cannot map {} bytes at {:#x}: they are not whole, free pages", bytes, start);
+  }
+  const std::uint64_t count = bytes / page_bytes;
+  const std::uint64_t first = take_frames(count);
+  for (std::uint64_t page = 0; page < count; ++page) frames_[first + page] = backing + page * page_bytes;
+  return mappings_.emplace_hint(next, start, Mapping{start, bytes, first * page_bytes, backing, protection, ++serial_})
+      ->second;
+}
+
+void AddressSpace::unmap(Address start) {
+  const auto entry = mappings_.find(start);
+  if (entry == mappings_.end()) throw Error("cannot unmap {:#x}: no mapping starts there", start);
+  const Mapping& mapping = entry->second;
+  std::ranges::replace(recent_, &mapping, &nothing_);
+  return_frames(mapping.physical_start / page_bytes, mapping.bytes / page_bytes);
+  mappings_.erase(entry);
+}
+
+const Mapping* AddressSpace::search(Address address) const {
+  const auto next = mappings_.upper_bound(address);
+  if (next == mappings_.begin()) return nullptr;
+  const Mapping& candidate = std::prev(next)->second;
+  return candidate.holds(address) ? &candidate : nullptr;
+}
+
+std::uint64_t AddressSpace::take_frames(std::uint64_t count) {
+  const auto hole = std::ranges::find_if(free_frames_, [&](const auto& range) { return range.second >= count; });
+  if (hole == free_frames_.end()) {
+    frames_.resize(frames_.size() + count);
+    return frames_.size() - count;
+  }
+  const auto [first, size] = *hole;
+  free_frames_.erase(hole);
+  if (size > count) free_frames_.emplace(first + count, size - count);
+  return first;
+}
+
+void AddressSpace::return_frames(std::uint64_t first, std::uint64_t count) {
+  std::fill_n(&frames_[first], count, spare_page_.data());
+  if (const auto after = free_frames_.extract(first + count)) count += after.mapped();
+  const auto hole = free_frames_.emplace(first, count).first;
+  if (hole == free_frames_.begin()) return;
+  if (auto& [start, size] = *std::prev(hole); start + size == first) {
+    size += count;
+    free_frames_.erase(hole);
+  }
+}
+
+}  // namespace triveni

@@ -1,0 +1,75 @@
+// Who owns the bytes: the map from a program's addresses to simulated frames and the host memory behind them.
+#pragma once
+
+#include <array>
+#include <map>
+#include <vector>
+
+#include "sim/core/units.hpp"
+
+namespace triveni {
+
+enum class MemoryType : std::uint8_t {
+  cached,    // may lie in the GPU's caches between fences
+  uncached,  // the GPU's vector caches pass every access on to memory
+};
+
+struct Protection {
+  bool writable = true;
+  MemoryType type = MemoryType::cached;
+};
+
+// Whole pages on consecutive frames.
+struct Mapping {
+  Address start = 0;
+  std::uint64_t bytes = 0;
+  Address physical_start = 0;
+  std::byte* backing_start = nullptr;
+  Protection protection;
+  std::uint64_t serial = 0;  // never reused, unlike the addresses
+
+  bool holds(Address address, std::uint64_t size = 1) const { return size <= bytes && address - start <= bytes - size; }
+  Address physical(Address address) const { return physical_start + (address - start); }
+  std::byte* backing(Address address) const { return backing_start + (address - start); }
+};
+
+class AddressSpace {
+public:
+  AddressSpace();
+
+  // Pins the pages: they get their frames now, in the order of mapping, as a driver's buffers do.
+  const Mapping& map(Address start, std::uint64_t bytes, std::byte* backing, Protection protection);
+  void unmap(Address start);
+
+  // The mapping that holds an address, or null.
+  const Mapping* find(Address address) const {
+    const Mapping*& recent = recent_[address / recent_span % recent_.size()];
+    if (recent->holds(address)) [[likely]] {
+      return recent;
+    }
+    const Mapping* found = search(address);
+    if (found != nullptr) recent = found;
+    return found;
+  }
+
+  // The backing store of a physical address that has been mapped at some time.
+  std::byte* backing_of(Address physical) const { return frames_[physical / page_bytes] + physical % page_bytes; }
+
+private:
+  static constexpr std::uint64_t recent_span = 64 * kibibyte;
+
+  const Mapping* search(Address address) const;
+  std::uint64_t take_frames(std::uint64_t count);
+  void return_frames(std::uint64_t first, std::uint64_t count);
+
+  std::map<Address, Mapping> mappings_;
+  Mapping nothing_;
+  mutable std::array<const Mapping*, 1024> recent_{};
+  std::uint64_t serial_ = 0;
+  std::vector<std::byte*> frames_;
+  std::map<std::uint64_t, std::uint64_t> free_frames_;  // first frame to count
+  // Stands behind freed frames, which a prefetch may still be on its way to.
+  std::array<std::byte, page_bytes> spare_page_{};
+};
+
+}  // namespace triveni

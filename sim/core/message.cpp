@@ -1,0 +1,30 @@
+#include "sim/core/message.hpp"
+
+#include <bit>
+
+namespace triveni {
+
+void merge_line(std::byte* to, const std::byte* from, ByteMask mask) {
+  if (mask == whole_line) {
+    std::memcpy(to, from, line_bytes);
+    return;
+  }
+  constexpr ByteMask word = 0xf;
+  while (mask != 0) {
+    const int first = std::countr_zero(mask);
+    if ((mask >> first & word) == word) {
+      std::memcpy(to + first, from + first, 4);
+      mask &= ~(word << first);
+    } else {
+      to[first] = from[first];
+      mask &= mask - 1;
+    }
+  }
+}
+
+std::string_view name_of(Request request) {
+  constexpr std::array<std::string_view, 6> names{"read", "write", "atomic", "acquire", "release", "launch"};
+  return names.at(static_cast<std::size_t>(request));
+}
+
+}  // namespace triveni

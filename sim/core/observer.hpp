@@ -1,0 +1,72 @@
+// Logs, statistics and checkers watch the simulation through this interface, so adding one edits no model.
+#pragma once
+
+#include <array>
+#include <string>
+#include <vector>
+
+#include "sim/core/units.hpp"
+
+namespace triveni {
+
+class Out;
+struct Message;
+
+// One launch of a kernel. It stays at one address, and up to date, from kernel_started to kernel_finished.
+struct KernelRecord {
+  std::uint64_t number = 0;  // from 0, in order of starting
+  std::string name;
+  std::string device;
+  Time start = 0;
+  Time end = 0;
+  Cycle cycles = 0;
+  std::uint64_t instructions = 0;  // on the GPU, wavefront instructions
+  std::array<std::uint32_t, 3> grid{};
+  std::array<std::uint32_t, 3> group{};
+  std::uint64_t groups = 0;
+  std::uint64_t groups_done = 0;
+
+  std::uint32_t vector_registers = 0;
+  std::uint32_t scalar_registers = 0;
+  std::uint32_t local_bytes = 0;
+  std::uint32_t private_bytes = 0;
+  // How many wavefronts of this kernel fit on a compute unit, out of how many, and what keeps more from fitting.
+  std::uint32_t wavefronts_that_fit = 0;
+  std::uint32_t wavefront_slots = 0;
+  std::string_view occupancy_limit;
+};
+
+struct InstructionRecord {
+  Time time = 0;
+  const KernelRecord& kernel;
+  std::uint32_t unit = 0;
+  std::uint32_t thread = 0;  // on the GPU, the wavefront's slot in its compute unit
+  std::array<std::uint32_t, 3> group{};
+  Address pc = 0;
+  std::uint64_t active_lanes = 0;
+};
+
+struct MessageRecord {
+  const Out& socket;  // the requester's end of the binding
+  const Message& message;
+  bool is_response = false;
+};
+
+class Observer {
+public:
+  virtual ~Observer() = default;
+
+  virtual void kernel_started(const KernelRecord& /*kernel*/) {}
+  virtual void kernel_finished(const KernelRecord& /*kernel*/) {}
+  virtual void instruction_issued(const InstructionRecord& /*instruction*/) {}
+  virtual void message_sent(const MessageRecord& /*message*/) {}
+};
+
+// An observer joins the lists that it cares about. An empty list costs its models one comparison.
+struct Observers {
+  std::vector<Observer*> of_kernels;
+  std::vector<Observer*> of_instructions;
+  std::vector<Observer*> of_messages;
+};
+
+}  // namespace triveni

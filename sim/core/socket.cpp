@@ -1,0 +1,117 @@
+#include "sim/core/socket.hpp"
+
+#include "sim/core/model.hpp"
+
+namespace triveni {
+namespace {
+const char* systemc_name(std::string_view name) { return sc_core::sc_gen_unique_name(std::string(name).c_str()); }
+}  // namespace
+
+In::In(Model* owner, std::string_view name, Callback<Accepted(Message&)> accept)
+    : owner_(*owner), accept_(accept), socket_(systemc_name(name)) {
+  socket_.bind(*this);
+  owner->sockets().inputs.emplace(name, this);
+}
+
+tlm::tlm_sync_enum In::nb_transport_fw(Message& message, tlm::tlm_phase& phase, sc_core::sc_time& /*delay*/) {
+  if (accept_(message) == Accepted::later) return tlm::TLM_ACCEPTED;
+  phase = tlm::END_REQ;
+  return tlm::TLM_UPDATED;
+}
+
+void In::b_transport(Message& /*message*/, sc_core::sc_time& /*delay*/) {
+  throw Error("{} has no blocking transport", owner_.path());
+}
+
+Out::Out(Model* owner, std::string_view name, Handlers handlers)
+    : owner_(*owner),
+      core_(owner->core()),
+      observers_(owner->simulation().observers().of_messages),
+      handlers_(handlers),
+      socket_(systemc_name(name)) {
+  socket_.bind(*this);
+  owner->sockets().outputs[std::string(name)].push_back(this);
+}
+
+void Out::bind(In& target) {
+  target_ = &target;
+  port_ = target.initiators_++;
+  socket_.bind(target.socket_);
+}
+
+void Out::transmit(Message& message) {
+  if (message.hops == Message::longest_route) [[unlikely]] {
+    throw Error("{}: a request has crossed {} bindings; do they form a loop?", owner_.path(), Message::longest_route);
+  }
+  message.route[message.hops++] = this;
+  if (!observers_.empty()) report(message, false);
+  // Counted before the call, so that a request which its response prompts queues up behind it.
+  ++backlog_;
+  tlm::tlm_phase phase = tlm::BEGIN_REQ;
+  sc_core::sc_time annotated_in_message;
+  if (socket_->nb_transport_fw(message, phase, annotated_in_message) == tlm::TLM_ACCEPTED) return;
+  if (waiting_.empty()) {
+    --backlog_;
+  } else {
+    core_.schedule(resume_, core_.now());
+  }
+}
+
+// The target has taken the request that it was keeping.
+void Out::resume() {
+  --backlog_;
+  if (!waiting_.empty()) {
+    Message& message = waiting_.pop();
+    message.time = std::max(message.time, core_.now());
+    --backlog_;
+    transmit(message);
+  }
+  if (handlers_.room) handlers_.room(*this);
+}
+
+void Out::call_back(Message& message, tlm::tlm_phase phase) {
+  sc_core::sc_time annotated_in_message;
+  target_->socket_[static_cast<int>(port_)]->nb_transport_bw(message, phase, annotated_in_message);
+}
+
+tlm::tlm_sync_enum Out::nb_transport_bw(Message& message, tlm::tlm_phase& phase, sc_core::sc_time& /*delay*/) {
+  if (phase == tlm::END_REQ) {
+    // Sending from here would enter the target again while it is still in the middle of making room.
+    core_.schedule(resume_, core_.now());
+    return tlm::TLM_ACCEPTED;
+  }
+  if (!observers_.empty()) report(message, true);
+  handlers_.response(message);
+  return tlm::TLM_COMPLETED;
+}
+
+void Out::report(const Message& message, bool is_response) const {
+  for (Observer* observer : observers_) observer->message_sent({*this, message, is_response});
+}
+
+void respond(Message& message, Time time) {
+  message.time = time;
+  message.route[--message.hops]->call_back(message, tlm::BEGIN_RESP);
+}
+
+FanOut::FanOut(Model* owner, std::string_view name, Out::Handlers handlers)
+    : owner_(*owner), name_(name), handlers_(handlers) {
+  owner->sockets().fans.emplace(name, this);
+}
+
+Out& FanOut::add() {
+  // SystemC gives a new socket to the module under construction, and ours is long finished.
+  owner_.simcontext()->hierarchy_push(&owner_);
+  sockets_.push_back(std::make_unique<Out>(&owner_, name_, handlers_));
+  owner_.simcontext()->hierarchy_pop();
+  return *sockets_.back();
+}
+
+DelayQueue::DelayQueue(Model* owner, Callback<void(Message&)> deliver) : core_(owner->core()), deliver_(deliver) {}
+
+void DelayQueue::deliver_due() {
+  while (!messages_.empty() && messages_.front().time <= core_.now()) deliver_(messages_.pop());
+  if (!messages_.empty()) core_.schedule(due_, messages_.front().time);
+}
+
+}  // namespace triveni

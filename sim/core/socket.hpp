@@ -1,0 +1,173 @@
+// TLM-2.0 non-blocking sockets, with the routine parts of the protocol hidden.
+//
+// A request goes forward with BEGIN_REQ. A target that has no room keeps it and answers TLM_ACCEPTED, which blocks
+// that initiator until END_REQ comes back: this is the back-pressure. Responses go back with BEGIN_RESP and are
+// never refused, because whoever asks has reserved room for the answer. Timing is annotated in Message::time.
+#pragma once
+
+#include <deque>
+#include <string>
+#include <tlm>
+
+#include "sim/core/event_core.hpp"
+#include "sim/core/message.hpp"
+#include "sim/core/observer.hpp"
+
+namespace triveni {
+
+class Model;
+
+struct LineProtocol {
+  using tlm_payload_type = Message;
+  using tlm_phase_type = tlm::tlm_phase;
+};
+
+enum class Accepted : bool { later, now };
+
+// Where requests arrive. Any number of initiators may be bound to it.
+class In final : private tlm::tlm_fw_transport_if<LineProtocol> {
+public:
+  // A model that answers `later` keeps the message, usually in a WaitingRoom.
+  In(Model* owner, std::string_view name, Callback<Accepted(Message&)> accept);
+
+  Model& owner() const { return owner_; }
+  std::size_t initiators() const { return initiators_; }
+
+private:
+  friend class Out;
+
+  tlm::tlm_sync_enum nb_transport_fw(Message& message, tlm::tlm_phase& phase, sc_core::sc_time& delay) override;
+  void b_transport(Message& message, sc_core::sc_time& delay) override;
+  bool get_direct_mem_ptr(Message& /*message*/, tlm::tlm_dmi& /*grant*/) override { return false; }
+  unsigned transport_dbg(Message& /*message*/) override { return 0; }
+
+  Model& owner_;
+  Callback<Accepted(Message&)> accept_;
+  std::size_t initiators_ = 0;
+  tlm::tlm_target_socket<32, LineProtocol, 0> socket_;
+};
+
+// Where requests leave. While the target is full they wait here, in order.
+class Out final : private tlm::tlm_bw_transport_if<LineProtocol> {
+public:
+  struct Handlers {
+    Callback<void(Message&)> response;  // may be called before send() returns
+    Callback<void(Out&)> room;          // optional: the backlog has shrunk
+  };
+
+  // Several sockets of one name form an array.
+  Out(Model* owner, std::string_view name, Handlers handlers);
+
+  void bind(In& target);
+
+  void send(Message& message) {
+    if (backlog_ == 0) {
+      transmit(message);
+    } else {
+      ++backlog_;
+      waiting_.push(message);
+    }
+  }
+
+  // Requests that the target has not yet accepted. A model keeps this bounded by taking on no more work.
+  std::size_t backlog() const { return backlog_; }
+
+  Model& owner() const { return owner_; }
+  In* target() const { return target_; }
+  // Which of its target's initiators this is.
+  std::size_t port() const { return port_; }
+
+private:
+  friend void respond(Message& message, Time time);
+  friend class WaitingRoom;
+
+  void transmit(Message& message);
+  void resume();
+  void call_back(Message& message, tlm::tlm_phase phase);
+  void report(const Message& message, bool is_response) const;
+  tlm::tlm_sync_enum nb_transport_bw(Message& message, tlm::tlm_phase& phase, sc_core::sc_time& delay) override;
+  void invalidate_direct_mem_ptr(sc_dt::uint64 /*start*/, sc_dt::uint64 /*end*/) override {}
+
+  Model& owner_;
+  EventCore& core_;
+  const std::vector<Observer*>& observers_;
+  Handlers handlers_;
+  In* target_ = nullptr;
+  std::size_t port_ = 0;
+  std::size_t backlog_ = 0;
+  MessageQueue waiting_;
+  Event resume_{method<&Out::resume>(this), Priority::arrival};
+  tlm::tlm_initiator_socket<32, LineProtocol> socket_;
+};
+
+// Sends a request back to the model that it came from, to arrive at `time`.
+void respond(Message& message, Time time);
+
+// An array of sockets that grows by one for each target that it is bound to.
+class FanOut {
+public:
+  FanOut(Model* owner, std::string_view name, Out::Handlers handlers);
+
+  Out& add();
+  std::size_t size() const { return sockets_.size(); }
+  Out& operator[](std::size_t index) const { return *sockets_[index]; }
+
+private:
+  Model& owner_;
+  std::string name_;
+  Out::Handlers handlers_;
+  std::vector<std::unique_ptr<Out>> sockets_;
+};
+
+// The requests that a model had no room for: at most one for each initiator, which is blocked meanwhile.
+class WaitingRoom {
+public:
+  bool empty() const { return held_.empty(); }
+
+  // `take` returns whether it could deal with the message. Nobody overtakes those who are waiting.
+  template <typename Take>
+  Accepted offer(Message& message, Take take) {
+    if (held_.empty() && take(message)) return Accepted::now;
+    held_.push(message);
+    return Accepted::later;
+  }
+
+  // Offers the waiting messages again, in order, until one is refused.
+  template <typename Take>
+  void admit(Time now, Take take) {
+    while (!held_.empty()) {
+      Message& message = held_.pop();
+      Out& sender = message.sender();
+      message.time = std::max(message.time, now);
+      if (!take(message)) {
+        held_.push_front(message);
+        return;
+      }
+      sender.call_back(message, tlm::END_REQ);
+    }
+  }
+
+private:
+  MessageQueue held_;
+};
+
+// Holds each message until its time has come.
+class DelayQueue {
+public:
+  DelayQueue(Model* owner, Callback<void(Message&)> deliver);
+
+  void push(Message& message) {
+    messages_.push_in_time_order(message);
+    core_.schedule(due_, message.time);
+  }
+
+private:
+  void deliver_due();
+
+  EventCore& core_;
+  Callback<void(Message&)> deliver_;
+  MessageQueue messages_;
+  Event due_{method<&DelayQueue::deliver_due>(this), Priority::arrival};
+};
+
+}  // namespace triveni

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <memory>
+
+#include "sim/driver/driver.hpp"
+
+namespace triveni {
+class Simulation;
+}
+
+namespace triveni::driver {
+
+// The driver of a simulated machine, which must be fully built and must outlive it.
+std::unique_ptr<Driver> make_machine_driver(Simulation& simulation);
+
+}  // namespace triveni::driver
