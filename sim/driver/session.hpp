@@ -21,6 +21,8 @@ public:
 Driver& driver();
 
 // Blocks this thread, while the others take their turns, until the command has finished.
+// Call wait() or poll() even for a command that is known to have finished, whenever the program learns that it has:
+// it costs no time, and tells a trace that on a slower machine the program would have waited here.
 void wait(CommandId command);
 
 // Lets a little time pass, so that a loop that asks about the command sees it finish.

@@ -1,0 +1,34 @@
+// What the functions that stand in for the C library's have in common.
+#pragma once
+
+#include <atomic>
+#include <cerrno>
+
+// The C library's own version of a function that this library also defines.
+#define REAL(function)                                                                          \
+  ([] {                                                                                         \
+    static constinit std::atomic<void*> cache;                                                  \
+    return reinterpret_cast<decltype(&::function)>(triveni::host::find_real(#function, cache)); \
+  }())
+
+namespace triveni::host {
+
+void* find_real(const char* name, std::atomic<void*>& cache);
+
+// Whether LD_PRELOAD names this library. If it is only linked, every call goes straight to the C library.
+bool preloaded();
+
+// How many Inside objects this thread has. Other threads may read it.
+std::atomic<int>& inside_depth();
+
+// Whether the caller is the program, which gets the simulated world.
+inline bool simulated() { return preloaded() && inside_depth().load(std::memory_order_relaxed) == 0; }
+
+// Turns an error number into the convention of system calls.
+inline int with_errno(int error) {
+  if (error == 0) return 0;
+  errno = error;
+  return -1;
+}
+
+}  // namespace triveni::host
