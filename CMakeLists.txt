@@ -17,6 +17,9 @@ set_target_properties(simulator PROPERTIES OUTPUT_NAME triveni)
 target_link_options(simulator PRIVATE -Wl,-Bsymbolic)
 
 triveni_add_folders(sim/* models workloads)
+add_custom_target(product)  # all but the tests and benchmarks
+triveni_gather(product .)
+
 if(TRIVENI_TESTS)
   enable_testing()
   triveni_add_folders(tests benchmarks)

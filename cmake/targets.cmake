@@ -29,3 +29,16 @@ function(triveni_test name)
   gtest_discover_tests(${name}_test TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES
                        PROPERTIES TIMEOUT 600)
 endfunction()
+
+# triveni_gather(TARGET FOLDER): building TARGET builds all that the folder and those below it have defined so far.
+function(triveni_gather target folder)
+  get_directory_property(members DIRECTORY ${folder} BUILDSYSTEM_TARGETS)
+  get_directory_property(children DIRECTORY ${folder} SUBDIRECTORIES)
+  list(REMOVE_ITEM members ${target})
+  if(members)
+    add_dependencies(${target} ${members})
+  endif()
+  foreach(child IN LISTS children)
+    triveni_gather(${target} ${child})
+  endforeach()
+endfunction()
