@@ -1,0 +1,38 @@
+#include "workloads/harness/job.hpp"
+
+#include <cstdio>
+#include <cstring>
+#include <type_traits>
+
+#include "workloads/harness/dump.hpp"
+
+namespace workload {
+
+bool Job::wants(const char* test) const { return test_ == nullptr || std::strcmp(test_, test) == 0; }
+
+template <typename T>
+void Job::output(const char* array_name, const std::vector<T>& values) {
+  if (dump_ == nullptr) return;
+  const char* real_type = std::is_same_v<T, float> ? "float" : "double";
+  dump_->begin_array(array_name, std::is_integral_v<T> ? "integer" : real_type, values.size());
+  for (const T value : values) dump_->add(value);
+}
+
+template void Job::output(const char*, const std::vector<int>&);
+template void Job::output(const char*, const std::vector<std::uint32_t>&);
+template void Job::output(const char*, const std::vector<float>&);
+template void Job::output(const char*, const std::vector<double>&);
+
+bool Job::conclude() const {
+  if (wrong_ != 0) {
+    std::printf("%s %d: WRONG: %s %zu is %.12g, not %.12g; failed checks: %zu\n", name, size_, first_wrong_.what,
+                first_wrong_.index, first_wrong_.actual, first_wrong_.expected, wrong_);
+    return false;
+  }
+  std::printf("%s %d: correct", name, size_);
+  for (const Figure& figure : figures_) std::printf(", %s %.2f %s", figure.what, figure.value, figure.unit);
+  std::puts("");
+  return true;
+}
+
+}  // namespace workload
