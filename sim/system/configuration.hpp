@@ -1,0 +1,64 @@
+// Everything that decides the results of a run, as plain data: the machine, its parameters and the workload.
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "sim/core/settings.hpp"
+#include "sim/core/simulation.hpp"
+
+namespace triveni {
+
+// An `origin` says where something was written, such as "kaveri.yaml:12", for error messages.
+
+struct Instance {
+  std::string key;  // such as "gpu.l1"
+  std::string type;
+  std::string copies = "1";  // a number or a parameter's key, with an optional "/ N"
+  std::string origin;
+  std::string copies_origin;
+};
+
+struct Binding {
+  std::string output;  // such as "gpu.l1.out"
+  std::string input;
+  std::string origin;
+};
+
+struct Workload {
+  enum class Kind : std::uint8_t { none, program, bundled, trace };
+
+  Kind kind = Kind::none;
+  std::string target;  // the program as a shell would take it, the bundled workload's name or the trace's full path
+  std::vector<std::string> arguments;
+  std::string directory;  // where a program runs
+  std::string origin;
+};
+
+struct Configuration {
+  std::vector<Instance> instances;  // in the order of building
+  std::vector<Binding> bindings;
+  std::map<std::string, Setting> settings;
+  Workload workload;
+  Mode mode = Mode::cycle;
+  Time max_time = never;
+
+  // Applies a "KEY=VALUE" of the command line.
+  void set(std::string_view assignment);
+};
+
+inline constexpr std::string_view default_system = "kaveri";
+inline constexpr int configuration_format = 1;
+
+// A system, by a preset's name or a path. Keys, values and sockets are checked when it is built (builder.hpp).
+Configuration load_system(std::string_view preset_or_path = default_system);
+
+// An experiment file or a system file.
+Configuration load_experiment(const std::filesystem::path& file);
+
+// An experiment file that depends on no other, with the value of every parameter that the built machine declared.
+std::string resolved_yaml(const Configuration& configuration, const Settings& declared);
+
+}  // namespace triveni
