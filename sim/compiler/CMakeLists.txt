@@ -1,0 +1,16 @@
+find_package(fmt REQUIRED)
+pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET GLOBAL libxxhash)
+find_path(TRIVENI_LLVM_TOOLS llvm-link PATHS /usr/lib/llvm-19/bin NO_DEFAULT_PATH REQUIRED)
+find_path(TRIVENI_DEVICE_LIBRARIES ocml.bc PATHS /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/amdgcn/bitcode REQUIRED)
+
+# Whoever links the client also supplies sim/core's files.cpp and installation.cpp, as the simulator library does.
+file(GLOB client_sources CONFIGURE_DEPENDS *.cpp)
+add_library(compiler_client STATIC ${client_sources})
+target_link_libraries(compiler_client PUBLIC fmt::fmt PRIVATE PkgConfig::xxhash)
+target_compile_definitions(compiler_client PUBLIC TRIVENI_LLVM_TOOLS="${TRIVENI_LLVM_TOOLS}"
+                                                  TRIVENI_DEVICE_LIBRARIES="${TRIVENI_DEVICE_LIBRARIES}")
+
+file(GLOB tool_sources CONFIGURE_DEPENDS tool/*.cpp)
+add_executable(triveni-compiler ${tool_sources} ../core/files.cpp ../core/installation.cpp)
+target_link_libraries(triveni-compiler PRIVATE compiler_client)
+set_target_properties(triveni-compiler PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec/triveni)

@@ -1,0 +1,62 @@
+#include "sim/compiler/cache.hpp"
+
+#include <cstdlib>
+
+#include "sim/compiler/messages.hpp"
+#include "sim/core/files.hpp"
+#include "sim/core/units.hpp"
+
+namespace triveni::compiler {
+namespace {
+
+std::filesystem::path cache_folder() {
+  for (const auto& [variable, below] :
+       {std::pair{"TRIVENI_CACHE", ""}, {"XDG_CACHE_HOME", "triveni"}, {"HOME", ".cache/triveni"}}) {
+    const char* value = std::getenv(variable);
+    if (value && *value) return std::filesystem::path(value) / below;
+  }
+  return {};
+}
+
+// LLVM and the device libraries are too large to hash on every run; an upgrade changes their sizes or dates.
+std::string toolchain_identity(const std::filesystem::path& tool) {
+  std::string identity = file_digest(tool);
+  for (const char* file : {TRIVENI_LLVM_TOOLS "/clang", TRIVENI_LLVM_TOOLS "/ld.lld", TRIVENI_LLVM_TOOLS "/llvm-link",
+                           TRIVENI_DEVICE_LIBRARIES "/opencl.bc", TRIVENI_DEVICE_LIBRARIES "/ocml.bc"}) {
+    std::error_code missing;
+    identity += fmt::format(" {} {}", std::filesystem::file_size(file, missing),
+                            std::filesystem::last_write_time(file, missing).time_since_epoch().count());
+  }
+  return identity;
+}
+
+}  // namespace
+
+CacheEntry::CacheEntry(const std::filesystem::path& tool, std::string_view request) : path_(cache_folder()) {
+  if (!path_.empty()) path_ = path_ / "kernels" / digest(toolchain_identity(tool).append(request));
+}
+
+std::optional<Result> CacheEntry::load() const {
+  try {
+    const auto reply = Reply::decode(read_file(path_, gibibyte));
+    if (!reply) return std::nullopt;
+    for (const auto& [file, content] : reply->dependencies) {
+      if (file_digest(file) != content) return std::nullopt;
+    }
+    return reply->result;
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+void CacheEntry::store(std::string_view reply) const {
+  if (path_.empty()) return;
+  try {
+    create_directories(path_.parent_path());
+    write_file(path_, reply);
+  } catch (const std::runtime_error&) {
+    return;
+  }
+}
+
+}  // namespace triveni::compiler

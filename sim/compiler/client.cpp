@@ -1,0 +1,54 @@
+#include "sim/compiler/client.hpp"
+
+#include "sim/compiler/cache.hpp"
+#include "sim/compiler/messages.hpp"
+#include "sim/compiler/options.hpp"
+#include "sim/compiler/process.hpp"
+#include "sim/core/installation.hpp"
+
+namespace triveni::compiler {
+namespace {
+
+Result perform(const Request& request) {
+  parse_options(request.options, request.step);
+  try {
+    const std::filesystem::path tool = installation_root() / "libexec/triveni/triveni-compiler";
+    const std::string question = request.encode();
+    const CacheEntry entry(tool, question);
+    if (const auto cached = entry.load()) return *cached;
+
+    const std::string answer = run_process({tool}, question).output;
+    const auto reply = Reply::decode(answer);
+    if (!reply) throw Error("{} ended without a result\n{}", tool.string(), answer);
+    if (reply->cacheable) entry.store(answer);
+    return reply->result;
+  } catch (const std::runtime_error& error) {
+    return {.log = fmt::format("error: {}\n", error.what())};
+  }
+}
+
+}  // namespace
+
+Result build(const Source& source, std::string_view options) {
+  return perform({Step::build, std::string(options), {source}});
+}
+
+Result compile(const Source& source, std::string_view options, const std::vector<Source>& headers) {
+  Request request{Step::compile, std::string(options), {source}};
+  request.inputs.insert(request.inputs.end(), headers.begin(), headers.end());
+  return perform(request);
+}
+
+Result link(const std::vector<std::string>& binaries, std::string_view options) {
+  Request request{Step::link, std::string(options)};
+  for (const std::string& binary : binaries) request.inputs.push_back({.text = binary});
+  return perform(request);
+}
+
+std::optional<BinaryKind> kind_of(std::string_view binary) {
+  if (binary.starts_with("\177ELF")) return BinaryKind::executable;
+  if (const auto module = Module::decode(binary)) return module->kind;
+  return std::nullopt;
+}
+
+}  // namespace triveni::compiler

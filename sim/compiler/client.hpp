@@ -1,0 +1,61 @@
+// Compiles OpenCL C. The work is done by a separate program, triveni-compiler, and its results are cached on disk.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "sim/core/error.hpp"
+
+namespace triveni::compiler {
+
+// What kernels may use. The device reports the same list.
+inline constexpr std::array language_extensions{
+    "cl_khr_byte_addressable_store",
+    "cl_khr_fp16",
+    "cl_khr_fp64",
+    "cl_khr_global_int32_base_atomics",
+    "cl_khr_global_int32_extended_atomics",
+    "cl_khr_local_int32_base_atomics",
+    "cl_khr_local_int32_extended_atomics",
+    "cl_khr_int64_base_atomics",
+    "cl_khr_int64_extended_atomics",
+    "cl_amd_media_ops",
+    "cl_amd_media_ops2",
+};
+
+struct Source {
+  std::string name;  // as the log, the line tables and #include name it
+  std::string text;
+};
+
+struct Result {
+  std::string binary;  // empty if the step failed
+  std::string log;
+
+  bool succeeded() const { return !binary.empty(); }
+};
+
+// Thrown by the three steps below. Every other failure is a Result with its cause in the log.
+class InvalidOptions : public Error {
+public:
+  using Error::Error;
+};
+
+// Options are those of clBuildProgram, clCompileProgram and clLinkProgram.
+// Makes a gfx700 code object.
+Result build(const Source& source, std::string_view options);
+// Makes an object.
+Result compile(const Source& source, std::string_view options, const std::vector<Source>& headers);
+// Joins objects and libraries into a code object, or into a library with -create-library.
+Result link(const std::vector<std::string>& binaries, std::string_view options);
+
+enum class BinaryKind : std::uint8_t { object, library, executable };
+
+// Empty if the bytes are none of these.
+std::optional<BinaryKind> kind_of(std::string_view binary);
+
+}  // namespace triveni::compiler

@@ -1,0 +1,99 @@
+#include "sim/compiler/options.hpp"
+
+#include <algorithm>
+#include <cctype>
+
+#include "sim/compiler/client.hpp"
+
+namespace triveni::compiler {
+namespace {
+
+// Double quotes hold a word together and are dropped. A backslash makes a quote or a space an ordinary character.
+std::vector<std::string> split_words(std::string_view text) {
+  std::vector<std::string> words;
+  bool in_word = false;
+  bool quoted = false;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (!quoted && std::isspace(static_cast<unsigned char>(text[at]))) {
+      in_word = false;
+      continue;
+    }
+    if (!in_word) words.emplace_back();
+    in_word = true;
+    if (text.substr(at, 2) == "\\\"" || text.substr(at, 2) == "\\ ") {
+      words.back() += text[++at];
+    } else if (text[at] == '"') {
+      quoted = !quoted;
+    } else {
+      words.back() += text[at];
+    }
+  }
+  if (quoted) throw InvalidOptions("a quote is not closed in the options '{}'", text);
+  return words;
+}
+
+bool is_one_of(std::string_view word, std::initializer_list<std::string_view> choices) {
+  return std::ranges::find(choices, word) != choices.end();
+}
+
+// These are valid in every step.
+bool take_math_option(const std::string& word, Options& options) {
+  options.finite_math |= is_one_of(word, {"-cl-finite-math-only", "-cl-fast-relaxed-math"});
+  options.unsafe_math |= is_one_of(word, {"-cl-unsafe-math-optimizations", "-cl-fast-relaxed-math"});
+  if (is_one_of(word, {"-cl-finite-math-only", "-cl-unsafe-math-optimizations", "-cl-fast-relaxed-math",
+                       "-cl-no-signed-zeros"})) {
+    options.for_clang.push_back(word);
+    return true;
+  }
+  // Single-precision denormals are always flushed. The specification itself spells the second option both ways.
+  return is_one_of(word, {"-cl-denorms-are-zero", "-cl-no-signed-zeroes"});
+}
+
+bool take_compile_option(const std::string& word, Options& options) {
+  options.warnings_are_errors |= word == "-Werror";
+  options.exact_square_root |= word == "-cl-fp32-correctly-rounded-divide-sqrt";
+  if (is_one_of(word, {"-w", "-Werror", "-cl-single-precision-constant", "-cl-fp32-correctly-rounded-divide-sqrt",
+                       "-cl-mad-enable"})) {
+    options.for_clang.push_back(word);
+  } else if (is_one_of(word, {"-cl-opt-disable", "-O0"})) {
+    options.optimise = false;
+  } else if (is_one_of(word, {"-cl-std=CL1.0", "-cl-std=CL1.1", "-cl-std=CL1.2", "-cl-std=CL2.0", "-cl-std=CL3.0"})) {
+    options.standard = word.substr(word.find('=') + 1);
+  } else {
+    // What these ask for always holds. The levels are AMD's addition to the standard.
+    return is_one_of(word, {"-cl-kernel-arg-info", "-cl-strict-aliasing", "-cl-uniform-work-group-size", "-g", "-O",
+                            "-O1", "-O2", "-O3", "-O4", "-O5"});
+  }
+  return true;
+}
+
+}  // namespace
+
+Options parse_options(std::string_view text, Step step) {
+  Options options;
+  const std::vector<std::string> words = split_words(text);
+  for (auto word = words.begin(); word != words.end(); ++word) {
+    const std::string flag = word->substr(0, 2);
+    if (word->empty() || take_math_option(*word, options)) continue;
+    if (step == Step::link) {
+      options.create_library |= *word == "-create-library";
+      if (!is_one_of(*word, {"-create-library", "-enable-link-options"})) {
+        throw InvalidOptions("unknown link option '{}'", *word);
+      }
+    } else if (is_one_of(flag, {"-D", "-U", "-I"})) {
+      std::string value = word->substr(2);
+      if (value.empty() && word + 1 != words.end()) value = *++word;
+      if (value.empty()) throw InvalidOptions("the option {} needs a value", flag);
+      if (flag == "-I") options.include_folders.push_back(value);
+      options.for_clang.push_back(flag + value);
+    } else if (!take_compile_option(*word, options)) {
+      throw InvalidOptions("unknown build option '{}'", *word);
+    }
+  }
+  if (!options.create_library && std::ranges::count(words, "-enable-link-options") > 0) {
+    throw InvalidOptions("-enable-link-options needs -create-library");
+  }
+  return options;
+}
+
+}  // namespace triveni::compiler

@@ -1,0 +1,28 @@
+// The option strings of OpenCL 1.2, section 5.6.4 (compiling) and 5.6.5 (linking).
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace triveni::compiler {
+
+enum class Step : std::uint8_t { build, compile, link };
+
+struct Options {
+  std::vector<std::string> for_clang;  // those that clang's front end takes as they are
+  std::vector<std::string> include_folders{"."};
+  std::string standard = "CL1.2";
+  bool optimise = true;
+  bool warnings_are_errors = false;
+  bool finite_math = false;
+  bool unsafe_math = false;
+  bool exact_square_root = false;
+  bool create_library = false;
+};
+
+// Throws InvalidOptions.
+Options parse_options(std::string_view text, Step step);
+
+}  // namespace triveni::compiler

@@ -1,0 +1,70 @@
+#include "sim/compiler/tool/gpu.hpp"
+
+#include "sim/compiler/client.hpp"
+
+namespace triveni::compiler::gpu {
+namespace {
+
+constexpr int most_printf_arguments = 128;
+
+// With denormals flushed, a * b + c is one full-rate v_mad_f32.
+Words target_arguments() {
+  return {"--target=amdgcn-amd-amdhsa",          "-mcpu=kaveri", "-mcode-object-version=4", "-nogpulib", "-Xclang",
+          "-fdenormal-fp-math-f32=preserve-sign"};
+}
+
+// LLVM turns printf into stores to a buffer, guided by the format. It refuses a format that is not a literal, prints
+// ??? for such a string, rounds double constants to float and miscounts some strings. So it is given a format that
+// stores every argument as it is, the real format first, and the host does the rest (sim/opencl/printf.hpp).
+std::string printf_macro() {
+  std::string format;
+  for (int argument = 0; argument < most_printf_arguments; ++argument) format += "%p";
+  return fmt::format("#define printf(...) printf(\"{}\", __VA_ARGS__)\n", format);
+}
+
+Words device_libraries(const Options& options) {
+  const auto control = [](const char* name, bool on) { return fmt::format("oclc_{}_{}", name, on ? "on" : "off"); };
+  return {"opencl",
+          "ocml",
+          "ockl",
+          control("daz_opt", true),
+          control("unsafe_math", options.unsafe_math),
+          control("finite_only", options.finite_math),
+          control("correctly_rounded_sqrt", options.exact_square_root),
+          control("wavefrontsize64", true),
+          "oclc_isa_version_700",
+          "oclc_abi_version_400"};
+}
+
+}  // namespace
+
+Dialect dialect() {
+  std::string extensions = "-cl-ext=-all";
+  for (const char* extension : language_extensions) extensions += fmt::format(",+{}", extension);
+  Words arguments = target_arguments();
+  arguments.insert(arguments.end(),
+                   {"-Xclang", extensions, "-D__OPENCL_VERSION__=120", "-D__GPU__", "-D__Spectre__", "-Wno-format"});
+  return {arguments, printf_macro()};
+}
+
+std::string make_executable(Workshop& workshop, const std::string& bitcode, const Options& options) {
+  const std::string program = workshop.write("program.bc", bitcode);
+  // This comes before the device libraries, whose own printf does nothing.
+  if (bitcode.find("printf") != std::string::npos) {
+    workshop.run("opt", {"-passes=amdgpu-printf-runtime-binding", "-o", program}, bitcode);
+  }
+  // Functions compiled with -cl-opt-disable are marked, and stay as they are.
+  Words arguments = target_arguments();
+  arguments.insert(arguments.end(), {"-O3", "-mllvm", "-amdgpu-internalize-symbols", "-fdebug-compilation-dir=.", "-w",
+                                     "-fno-crash-diagnostics", "-c", program, "-o", workshop.path("program.o")});
+  for (const std::string& library : device_libraries(options)) {
+    arguments.insert(arguments.end(), {"-Xclang", "-mlink-builtin-bitcode", "-Xclang",
+                                       fmt::format("{}/{}.bc", TRIVENI_DEVICE_LIBRARIES, library)});
+  }
+  workshop.run("clang", arguments);
+  workshop.run("ld.lld", {"-shared", "--no-undefined", "--threads=1", workshop.path("program.o"), "-o",
+                          workshop.path("program.co")});
+  return workshop.read("program.co");
+}
+
+}  // namespace triveni::compiler::gpu

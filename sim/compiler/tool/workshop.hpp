@@ -1,0 +1,34 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace triveni::compiler {
+
+using Words = std::vector<std::string>;
+
+// A temporary folder in which LLVM's tools work, and the log of what they said.
+class Workshop {
+public:
+  Workshop();
+  Workshop(const Workshop&) = delete;
+  Workshop& operator=(const Workshop&) = delete;
+  ~Workshop();
+
+  std::string path(std::string_view name) const { return folder_ / name; }
+  // Returns the file's path.
+  std::string write(std::string_view name, std::string_view content) const;
+  std::string read(std::string_view name) const;
+
+  // Throws an Error that holds the tool's messages if it fails.
+  void run(std::string_view tool, Words arguments, std::string_view input = {});
+  const std::string& log() const { return log_; }
+
+private:
+  std::filesystem::path folder_;
+  std::string log_;
+};
+
+}  // namespace triveni::compiler

@@ -1,0 +1,2 @@
+triveni_test(compiler compiler_client)
+add_dependencies(compiler_test triveni-compiler)
