@@ -75,7 +75,7 @@ compile() {
 # set_up PURPOSE TARGET...: installs the packages for PURPOSE (product, test or bench) and builds the targets.
 set_up() (
   set -o pipefail
-  PATH=$system_path
+  local PATH=$system_path
   local purpose=$1 tests=ON lock
   shift
   [[ $purpose != product ]] || tests=OFF
