@@ -1,0 +1,168 @@
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cmath>
+#include <filesystem>
+#include <ostream>
+#include <sstream>
+#include <string>
+#include <vector>
+
+#include "sim/core/installation.hpp"
+#include "tests/support/shell.hpp"
+
+namespace triveni::testing {
+namespace {
+
+using ::testing::HasSubstr;
+using Words = std::vector<std::string>;
+
+// Real outputs may differ from PoCL's by this share of the largest value in their array.
+constexpr double float_tolerance = 1e-5;
+constexpr double double_tolerance = 1e-12;
+
+struct Sample {
+  std::string name;
+  std::string awkward_size;  // spans several groups, and ends part-way through one
+};
+
+void PrintTo(const Sample& sample, std::ostream* stream) { *stream << sample.name; }
+
+const std::vector<Sample> samples = {
+    {"bfs", "3001"},        {"black_scholes", "2999"}, {"fft", "11"},    {"gather", "2501"}, {"histogram", "40009"},
+    {"mandelbrot", "45"},   {"matmul", "53"},          {"median", "21"}, {"nbody", "203"},   {"peak", "3"},
+    {"reduction", "70001"}, {"scan", "5003"},          {"sort", "2601"}, {"spmv", "1301"},   {"stencil", "67"},
+    {"transpose", "101"},   {"triad", "10007"},
+};
+
+std::filesystem::path workload_folder() { return installation_root() / "libexec/triveni/workloads"; }
+
+Finished run_on_pocl(const std::string& name, const Words& arguments, const Words& variables = {}) {
+  Words command{"env", "OCL_ICD_VENDORS=/etc/OpenCL/vendors/pocl.icd",
+                "POCL_CACHE_DIR=" + (installation_root() / "tests/pocl-cache").string()};
+  command.insert(command.end(), variables.begin(), variables.end());
+  command.push_back(workload_folder() / name);
+  command.insert(command.end(), arguments.begin(), arguments.end());
+  return run_program(command);
+}
+
+struct Array {
+  std::string name;
+  std::string type;
+  std::vector<double> values;
+};
+
+std::vector<Array> parse_dump(const std::string& text) {
+  std::istringstream stream(text);
+  std::string heading;
+  std::getline(stream, heading);
+  EXPECT_EQ(heading, "workload-dump 1");
+  std::vector<Array> arrays;
+  Array array;
+  for (std::size_t count = 0; stream >> array.name >> array.type >> count; arrays.push_back(array)) {
+    array.values.resize(count);
+    for (double& value : array.values) stream >> value;
+    EXPECT_TRUE(stream) << array.name << " is cut short, or holds what is not a number";
+  }
+  return arrays;
+}
+
+void expect_agreement(const Array& actual, const Array& expected) {
+  ASSERT_EQ(actual.values.size(), expected.values.size()) << expected.name;
+  double largest = 0;
+  for (const double value : expected.values) largest = std::max(largest, std::abs(value));
+  const double share = expected.type == "float" ? float_tolerance : double_tolerance;
+  const double tolerance = expected.type == "integer" ? 0 : share * largest;
+  for (std::size_t i = 0; i < expected.values.size(); ++i) {
+    ASSERT_NEAR(actual.values[i], expected.values[i], tolerance) << expected.name << '[' << i << ']';
+  }
+}
+
+class Workload : public ::testing::TestWithParam<Sample> {
+protected:
+  static void expect_same_as_pocl(const std::string& size) {
+    const std::string& name = GetParam().name;
+    const ScratchFolder folder;
+    const Finished reference = run_on_pocl(name, {size, "--dump", folder / "pocl"});
+    ASSERT_EQ(reference.status, 0) << reference.output << reference.errors;
+    const std::vector<Array> expected = parse_dump(folder.read("pocl"));
+    ASSERT_FALSE(expected.empty());
+
+    for (const char* mode : {"cycle", "functional"}) {
+      SCOPED_TRACE(mode);
+      const Finished run =
+          run_triveni({"run", "--mode", mode, "--", workload_folder() / name, size, "--dump", folder / mode});
+      ASSERT_EQ(run.status, 0) << run.output << run.errors;
+      EXPECT_THAT(run.output, HasSubstr(": correct"));
+      const std::vector<Array> actual = parse_dump(folder.read(mode));
+      ASSERT_EQ(actual.size(), expected.size());
+      for (std::size_t i = 0; i < expected.size(); ++i) expect_agreement(actual[i], expected[i]);
+    }
+  }
+};
+
+TEST_P(Workload, AgreesWithPoclAtSizeOne) { expect_same_as_pocl("1"); }
+
+TEST_P(Workload, AgreesWithPoclAtAnAwkwardSize) { expect_same_as_pocl(GetParam().awkward_size); }
+
+TEST_P(Workload, NoticesOneFlippedBit) {
+  // LD_PRELOAD cannot hold a path with spaces, but LD_LIBRARY_PATH can.
+  const std::filesystem::path library = CORRUPT_READS_LIBRARY;
+  const Finished run =
+      run_on_pocl(GetParam().name, {GetParam().awkward_size},
+                  {"LD_LIBRARY_PATH=" + library.parent_path().string(), "LD_PRELOAD=" + library.filename().string()});
+  EXPECT_EQ(run.status, 1);
+  EXPECT_THAT(run.output, HasSubstr("WRONG")) << run.errors;
+}
+
+INSTANTIATE_TEST_SUITE_P(Bundled, Workload, ::testing::ValuesIn(samples), ::testing::PrintToStringParamName());
+
+TEST(Workloads, AllHaveASample) {
+  Words present;
+  for (const auto& entry : std::filesystem::directory_iterator(TRIVENI_SOURCE_DIR "/workloads")) {
+    if (entry.path().extension() == ".cl") present.push_back(entry.path().stem());
+  }
+  Words sampled;
+  for (const Sample& sample : samples) sampled.emplace_back(sample.name);
+  EXPECT_THAT(sampled, ::testing::UnorderedElementsAreArray(present));
+}
+
+TEST(Workloads, BadCommandLinesAreRefusedWithTheUsage) {
+  for (const Words& arguments : std::vector<Words>{
+           {"0"}, {"-4"}, {"12x"}, {""}, {"8193"}, {"99999999999999999999"}, {"4", "4"}, {"--dump"}, {"--fast"}}) {
+    const Finished run = run_on_pocl("matmul", arguments);
+    EXPECT_EQ(run.status, 2) << arguments[0];
+    EXPECT_THAT(run.errors, HasSubstr(arguments[0]));
+    EXPECT_THAT(run.errors, HasSubstr("usage: matmul [SIZE]"));
+  }
+}
+
+TEST(Workloads, AFailedRunLeavesAnOlderDumpAlone) {
+  const ScratchFolder folder;
+  const Finished run = run_on_pocl("triad", {"1", "--dump", folder.write("dump", "older")},
+                                   {"OCL_ICD_VENDORS=" + folder.path().string()});
+  EXPECT_EQ(run.status, 1);
+  EXPECT_THAT(run.errors, HasSubstr("no OpenCL platform"));
+  EXPECT_EQ(folder.read("dump"), "older");
+  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder.path()), {}), 1);
+}
+
+TEST(Workloads, PeakRunsOneTestAlone) {
+  const Finished run = run_on_pocl("peak", {"2", "int32"});
+  EXPECT_THAT(run.output, ::testing::MatchesRegex("peak 2: correct, int32 [0-9.]+ GIOPS\n")) << run.errors;
+}
+
+TEST(Experiments, EveryExampleRuns) {
+  int examples = 0;
+  for (const auto& entry : std::filesystem::directory_iterator(bundled_configs() / "experiments")) {
+    const Finished run = run_triveni({"run", entry.path(), "--mode", "functional"});
+    EXPECT_EQ(run.status, 0) << entry.path() << run.errors;
+    EXPECT_THAT(run.output, HasSubstr(": correct")) << entry.path();
+    ++examples;
+  }
+  EXPECT_GT(examples, 0);
+}
+
+}  // namespace
+}  // namespace triveni::testing
