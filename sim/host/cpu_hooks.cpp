@@ -1,0 +1,55 @@
+// The program sees the simulated chip's processors, so that it starts as many threads on every host.
+#include <pthread.h>
+#include <sched.h>
+#include <sys/sysinfo.h>
+#include <unistd.h>
+
+#include "sim/host/interpose.hpp"
+
+using namespace triveni::host;
+
+namespace {
+
+constexpr int cpu_count = 4;
+
+int list_cpus(size_t size, cpu_set_t* set) {
+  CPU_ZERO_S(size, set);
+  for (int cpu = 0; cpu < cpu_count; ++cpu) CPU_SET_S(cpu, size, set);
+  return 0;
+}
+
+}  // namespace
+
+extern "C" {
+
+long sysconf(int name) noexcept {
+  const bool counts_cpus = name == _SC_NPROCESSORS_ONLN || name == _SC_NPROCESSORS_CONF;
+  return counts_cpus && simulated() ? cpu_count : REAL(sysconf)(name);
+}
+
+int get_nprocs() noexcept { return static_cast<int>(sysconf(_SC_NPROCESSORS_ONLN)); }
+int get_nprocs_conf() noexcept { return static_cast<int>(sysconf(_SC_NPROCESSORS_CONF)); }
+
+int sched_getaffinity(pid_t process, size_t size, cpu_set_t* set) noexcept {
+  return simulated() ? list_cpus(size, set) : REAL(sched_getaffinity)(process, size, set);
+}
+
+int pthread_getaffinity_np(pthread_t thread, size_t size, cpu_set_t* set) noexcept {
+  return simulated() ? list_cpus(size, set) : REAL(pthread_getaffinity_np)(thread, size, set);
+}
+
+// The host may not have the processors that the program asks for.
+
+int sched_setaffinity(pid_t process, size_t size, const cpu_set_t* set) noexcept {
+  return simulated() ? 0 : REAL(sched_setaffinity)(process, size, set);
+}
+
+int pthread_setaffinity_np(pthread_t thread, size_t size, const cpu_set_t* set) noexcept {
+  return simulated() ? 0 : REAL(pthread_setaffinity_np)(thread, size, set);
+}
+
+int pthread_attr_setaffinity_np(pthread_attr_t* attributes, size_t size, const cpu_set_t* set) noexcept {
+  return simulated() ? 0 : REAL(pthread_attr_setaffinity_np)(attributes, size, set);
+}
+
+}  // extern "C"

@@ -1,0 +1,13 @@
+// How the process ends.
+#pragma once
+
+namespace triveni::host {
+
+// Calls `handler` for SIGINT and SIGTERM whenever they would end the process: not while the program handles or
+// ignores them. With this library preloaded, the program still sees their default action.
+void catch_termination(void (*handler)(int signal));
+
+// Ends the process as the signal does by default. Safe in a signal handler.
+[[noreturn]] void die_by(int signal);
+
+}  // namespace triveni::host

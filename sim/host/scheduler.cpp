@@ -1,0 +1,265 @@
+#include "sim/host/scheduler.hpp"
+
+#include <linux/futex.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <optional>
+
+#include "sim/host/clock.hpp"
+#include "sim/host/threads.hpp"
+
+namespace triveni::host {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr Time yield_time = microsecond;
+// A thread that takes this many turns and never waits may be spinning on another.
+constexpr unsigned most_restless_turns = 4096;
+// How long a standstill must last to count as a stall. A signal or an unknown thread could still end it.
+constexpr auto stall_confirmation = 200ms;
+
+constinit std::atomic<Machine*> the_machine;
+constinit std::atomic<int> listener_count;
+constinit std::uint64_t last_ticket = 0;
+// The thread that has a turn or is running the machine.
+constinit const std::atomic<int>* simulator_user = nullptr;
+// What has been learnt since a thread last went on. Times are real, and zero until set.
+constinit struct Standstill {
+  bool machine_stuck = false;
+  std::chrono::nanoseconds stalled_since{};
+  std::chrono::nanoseconds paced_since{};
+} standstill;
+
+template <typename Predicate>
+Thread* first_that(Predicate predicate) {
+  Thread* thread = first_thread();
+  while (thread != nullptr && !predicate(*thread)) thread = thread->next;
+  return thread;
+}
+
+template <typename Function>
+void for_each_thread(Function function) {
+  for (Thread* thread = first_thread(); thread != nullptr; thread = thread->next) function(*thread);
+}
+
+std::optional<Woken> reason_to_resume(const Thread& thread) {
+  if (thread.parked == 0) return std::nullopt;
+  if (thread.woken || thread.wait.until.holds()) return Woken::ready;
+  if (thread.cancelled && thread.wait.cancellable) return Woken::cancelled;
+  if (thread.interrupted && thread.wait.interruptible) return Woken::interrupted;
+  if (thread.wait.deadline <= now()) return Woken::timed_out;
+  return std::nullopt;
+}
+
+Thread* first_ready() {
+  return first_that([](const Thread& thread) { return reason_to_resume(thread).has_value(); });
+}
+
+Time earliest_deadline() {
+  Time earliest = never;
+  for_each_thread([&](const Thread& thread) {
+    if (thread.parked != 0) earliest = std::min(earliest, thread.wait.deadline);
+  });
+  return earliest;
+}
+
+bool holds_up_others(Thread& thread) {
+  if (thread.parked != 0) return false;
+  // In the simulator's code a thread may be asleep on our own lock, so that is checked last.
+  return thread.task == 0 || !thread.watch.lets_others_go(thread.task, thread.cpu_clock) || *thread.inside != 0;
+}
+
+// The second look catches a thread that was woken by one that then fell asleep during the first.
+bool all_blocked() { return first_that(holds_up_others) == nullptr && first_that(holds_up_others) == nullptr; }
+
+void stop_listening(Thread& thread) {
+  if (thread.channel != nullptr) --listener_count;
+  thread.channel = nullptr;
+}
+
+void resume(Thread& thread, Woken outcome) {
+  stop_listening(thread);
+  thread.outcome = outcome;
+  thread.woken = thread.interrupted = false;
+  if (outcome == Woken::cancelled) thread.cancelled = false;
+  if (thread.turns > 0) simulator_user = thread.inside;
+  if (thread.ordinal == 0) for_each_thread([](Thread& other) { other.watch.reprieve(); });
+  thread.watch.restart();
+  standstill = {};
+  thread.parked = 0;
+  if (thread.inside != &inside_depth()) REAL(syscall)(SYS_futex, &thread.parked, FUTEX_WAKE_PRIVATE, 1);
+}
+
+// Whether `duration` of real time has gone by since this was first asked with `since`.
+bool has_lasted(std::chrono::nanoseconds& since, std::chrono::nanoseconds duration) {
+  if (since == 0ns) since = real_time();
+  return real_time() - since >= duration;
+}
+
+// A sleeper may be timing something that the simulation cannot see, such as a child process, and then it must not
+// run ahead of real time.
+bool too_soon_for(Time deadline) {
+  const Time gap = deadline - std::min(deadline, now());
+  if (gap < millisecond) return false;
+  const bool unseen_work =
+      first_that([](const Thread& thread) { return thread.parked == 0 && thread.watch.passed_over(); }) != nullptr;
+  if (!unseen_work && !has_running_children()) return false;
+  return !has_lasted(standstill.paced_since, std::chrono::nanoseconds(gap / nanosecond));
+}
+
+template <typename Function>
+void use_machine(Function function) {
+  simulator_user = &inside_depth();
+  SchedulerLock::unlock();
+  function(*attached());
+  SchedulerLock::lock();
+  simulator_user = nullptr;
+}
+
+bool is_stalled() {
+  const bool asleep = all_tasks_asleep([](pid_t task) {
+    return first_that([=](const Thread& thread) { return thread.task == task && thread.parked != 0; }) != nullptr;
+  });
+  if (!asleep) standstill.stalled_since = {};
+  return asleep && has_lasted(standstill.stalled_since, stall_confirmation);
+}
+
+// Returns whether any thread may have become ready.
+bool pass_time(Time deadline, bool awaited) {
+  if (!awaited && (deadline == never || too_soon_for(deadline))) return false;
+  if (attached() == nullptr) {
+    advance_to(deadline);
+  } else if (deadline != never || !standstill.machine_stuck) {
+    use_machine([&](Machine& machine) { standstill.machine_stuck = !machine.advance(deadline); });
+  } else {
+    if (is_stalled()) use_machine([](Machine& machine) { machine.stalled(); });
+    return false;
+  }
+  return true;
+}
+
+void park_locked(Thread& self, const Wait& wait) {
+  self.wait = wait;
+  self.parked = 1;
+  if (simulator_user == self.inside) simulator_user = nullptr;
+  if (self.woken && self.turns == 0 && attached() == nullptr) resume(self, Woken::ready);
+  dispatch();
+  await_resumption(self);
+}
+
+void queue_up(Thread& self) {
+  const SchedulerLock lock;
+  park_locked(self, {.what = "its turn", .until = [] { return true; }});
+}
+
+}  // namespace
+
+void dispatch() {
+  while (simulator_user == nullptr) {
+    const bool awaited = attached() != nullptr && attached()->awaited();
+    if (!awaited && earliest_deadline() == never && first_ready() == nullptr) return;
+    if (!all_blocked()) return;
+    if (Thread* thread = first_ready()) return resume(*thread, reason_to_resume(*thread).value_or(Woken::ready));
+    if (!pass_time(earliest_deadline(), awaited)) return;
+  }
+}
+
+// Nothing tells us when a thread blocks in the kernel, so those that are parked look now and then.
+void await_resumption(Thread& self) {
+  for (std::chrono::nanoseconds nap = 200us; self.parked != 0;) {
+    int threads = 0;
+    for_each_thread([&](const Thread&) { ++threads; });
+    nap = std::min<std::chrono::nanoseconds>({2 * nap, threads * 1ms, 500ms});
+    const timespec timeout{0, nap.count()};
+    SchedulerLock::unlock();
+    const bool signalled =
+        REAL(syscall)(SYS_futex, &self.parked, FUTEX_WAIT_PRIVATE, 1, &timeout) != 0 && errno == EINTR;
+    SchedulerLock::lock();
+    if (self.parked == 0) return;
+    self.interrupted |= signalled;
+    dispatch();
+  }
+}
+
+void restart_scheduler(Thread* survivor) {
+  listener_count = 0;
+  simulator_user = survivor != nullptr && survivor->turns > 0 ? survivor->inside : nullptr;
+  standstill = {};
+}
+
+void attach(Machine& machine) { the_machine = &machine; }
+Machine* attached() { return the_machine.load(std::memory_order_acquire); }
+
+Woken park(const Wait& wait) {
+  Thread& self = this_thread();
+  const SchedulerLock lock;
+  if (wait.deadline != never) self.restless_turns = 0;
+  park_locked(self, wait);
+  return self.outcome;
+}
+
+void yield() { park({.what = "its turn", .deadline = now() + yield_time}); }
+
+void begin_turn() {
+  Thread& self = this_thread();
+  {
+    const SchedulerLock lock;
+    // A signal handler that exits brings the program's destructors here in the middle of a wait.
+    if (self.turns++ > 0 || simulator_user == self.inside) return;
+    if (first_thread()->next == nullptr) {
+      simulator_user = self.inside;
+      return;
+    }
+  }
+  if (++self.restless_turns >= most_restless_turns) {
+    yield();
+  } else {
+    queue_up(self);
+  }
+}
+
+void end_turn() {
+  Thread& self = this_thread();
+  const SchedulerLock lock;
+  if (--self.turns > 0) return;
+  simulator_user = nullptr;
+  self.watch.restart();
+  standstill = {};
+}
+
+void give_way() {
+  Thread& self = this_thread();
+  if (self.turns == 0) queue_up(self);
+}
+
+void listen_to(const void* channel) {
+  Thread& self = this_thread();
+  const SchedulerLock lock;
+  self.channel = channel;
+  self.ticket = ++last_ticket;
+  ++listener_count;
+}
+
+int wake(const void* channel, int count) {
+  std::atomic_thread_fence(std::memory_order_seq_cst);  // The caller's change must be visible before we look.
+  if (listener_count == 0) return 0;
+  const SchedulerLock lock;
+  int woken = 0;
+  for (; woken < count; ++woken) {
+    Thread* longest = nullptr;
+    for_each_thread([&](Thread& thread) {
+      if (thread.channel == channel && (longest == nullptr || thread.ticket < longest->ticket)) longest = &thread;
+    });
+    if (longest == nullptr) break;
+    stop_listening(*longest);
+    longest->woken = true;
+    // Until there is a machine, threads run side by side.
+    if (attached() == nullptr && longest->parked != 0) resume(*longest, Woken::ready);
+  }
+  return woken;
+}
+
+}  // namespace triveni::host

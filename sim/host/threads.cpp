@@ -1,0 +1,162 @@
+#include "sim/host/threads.hpp"
+
+#include <unistd.h>
+
+#include <climits>
+#include <cstdlib>
+#include <new>
+
+namespace triveni::host {
+namespace {
+
+constinit pthread_mutex_t scheduler_mutex = PTHREAD_MUTEX_INITIALIZER;
+constinit Thread* thread_list = nullptr;
+constinit unsigned last_ordinal = 0;
+constinit pthread_key_t exit_key = 0;
+constinit thread_local Thread* current_thread = nullptr;
+
+// The allocator may take locks of its own, so this is never called with ours.
+Thread* make_thread() {
+  const Inside inside;
+  void* memory = std::malloc(sizeof(Thread));
+  if (memory == nullptr) std::abort();
+  return new (memory) Thread;
+}
+
+void enrol(Thread& thread, Role role) {
+  thread.ordinal = role == Role::callbacks ? 0 : ++last_ordinal;
+  Thread** place = &thread_list;
+  while (*place != nullptr && (*place)->ordinal < thread.ordinal) place = &(*place)->next;
+  thread.next = *place;
+  *place = &thread;
+}
+
+void strike_off(const Thread& thread) {
+  const SchedulerLock lock;
+  Thread** place = &thread_list;
+  while (*place != &thread) place = &(*place)->next;
+  *place = thread.next;
+  dispatch();
+}
+
+void on_thread_exit(void* record) {
+  // The destructors of the program's thread-local data may still use OpenCL, so this one asks to be called again.
+  static constinit thread_local int round = 0;
+  if (++round < PTHREAD_DESTRUCTOR_ITERATIONS - 1) {
+    pthread_setspecific(exit_key, record);
+    return;
+  }
+  ++inside_depth();  // For good: what is left of this thread is none of the scheduler's business.
+  strike_off(*current_thread);
+  std::free(record);
+  current_thread = nullptr;
+}
+
+void identify(Thread& thread) {
+  thread.handle = pthread_self();
+  thread.task = gettid();
+  pthread_getcpuclockid(thread.handle, &thread.cpu_clock);
+  thread.inside = &inside_depth();
+}
+
+void keep_only_forking_thread() {
+  scheduler_mutex = PTHREAD_MUTEX_INITIALIZER;
+  thread_list = current_thread;
+  if (current_thread != nullptr) {
+    current_thread->next = nullptr;
+    identify(*current_thread);
+  }
+  restart_scheduler(current_thread);
+}
+
+void become(Thread& thread) {
+  const Inside inside;
+  static constinit pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, [] {
+    pthread_key_create(&exit_key, on_thread_exit);
+    pthread_atfork(nullptr, nullptr, keep_only_forking_thread);
+  });
+  current_thread = &thread;
+  pthread_setspecific(exit_key, &thread);
+}
+
+void* run_thread(void* record) {
+  Thread& self = *static_cast<Thread*>(record);
+  {
+    const Inside inside;
+    become(self);
+    while (REAL(sem_wait)(&self.enrolled) != 0) {
+    }
+    const SchedulerLock lock;
+    identify(self);
+    await_resumption(self);
+  }
+  return self.routine(self.argument);
+}
+
+Thread* find_thread(pthread_t handle) {
+  Thread* thread = thread_list;
+  while (thread != nullptr && pthread_equal(thread->handle, handle) == 0) thread = thread->next;
+  return thread;
+}
+
+}  // namespace
+
+SchedulerLock::~SchedulerLock() {
+  unlock();
+  errno = saved_errno_;
+}
+
+void SchedulerLock::lock() { REAL(pthread_mutex_lock)(&scheduler_mutex); }
+void SchedulerLock::unlock() { pthread_mutex_unlock(&scheduler_mutex); }
+
+Thread* first_thread() { return thread_list; }
+
+Thread& this_thread() {
+  if (current_thread == nullptr) {
+    become(*make_thread());
+    const SchedulerLock lock;
+    identify(*current_thread);
+    enrol(*current_thread, Role::program);
+  }
+  return *current_thread;
+}
+
+int start_thread(pthread_t* handle, const pthread_attr_t* attributes, void* (*routine)(void*), void* argument,
+                 Role role) {
+  this_thread();  // A thread is older than those it starts.
+  const Inside inside;
+  Thread* thread = make_thread();
+  thread->routine = routine;
+  thread->argument = argument;
+  thread->wait.what = "its first turn";
+  thread->woken = attached() != nullptr;
+  thread->parked = thread->woken ? 1 : 0;
+  // The new thread waits at this semaphore until it has been enrolled.
+  sem_init(&thread->enrolled, 0, 0);
+  if (const int error = REAL(pthread_create)(handle, attributes, run_thread, thread); error != 0) {
+    std::free(thread);
+    return error;
+  }
+  const SchedulerLock lock;
+  thread->handle = *handle;
+  enrol(*thread, role);
+  sem_post(&thread->enrolled);
+  return 0;
+}
+
+bool has_ended(pthread_t handle) { return find_thread(handle) == nullptr; }
+
+void note_cancellation(pthread_t handle) {
+  const SchedulerLock lock;
+  if (Thread* thread = find_thread(handle)) thread->cancelled = true;
+}
+
+void list_threads(void (*visit)(void*, unsigned, const char*), void* context) {
+  const SchedulerLock lock;
+  for (const Thread* thread = thread_list; thread != nullptr; thread = thread->next) {
+    visit(context, thread->ordinal, thread->parked != 0 ? thread->wait.what : "another thread");
+  }
+}
+
+}  // namespace triveni::host

@@ -1,0 +1,68 @@
+// The scheduler's record of the program's threads. Nothing outside this library uses it.
+#pragma once
+
+#include <semaphore.h>
+
+#include "sim/host/interpose.hpp"
+#include "sim/host/real.hpp"
+#include "sim/host/scheduler.hpp"
+#include "sim/host/watch.hpp"
+
+namespace triveni::host {
+
+struct Thread {
+  Thread* next = nullptr;  // in order of ordinal
+  unsigned ordinal = 0;
+  pthread_t handle{};
+  void* (*routine)(void*) = nullptr;
+  void* argument = nullptr;
+  sem_t enrolled{};
+
+  // Known once it has started.
+  pid_t task = 0;
+  clockid_t cpu_clock = 0;
+  const std::atomic<int>* inside = nullptr;
+  Watch watch;
+
+  std::atomic<std::uint32_t> parked = 0;  // also the futex that it sleeps on
+  Wait wait;
+  Woken outcome = Woken::ready;
+  const void* channel = nullptr;
+  std::uint64_t ticket = 0;  // its place among the channel's listeners
+  bool woken = false;
+  bool interrupted = false;
+  bool cancelled = false;
+
+  unsigned turns = 0;
+  unsigned restless_turns = 0;  // taken since it last waited for time to pass
+};
+
+// Guards every Thread and the scheduler's own state.
+class SchedulerLock {
+public:
+  SchedulerLock() { lock(); }
+  SchedulerLock(const SchedulerLock&) = delete;
+  SchedulerLock& operator=(const SchedulerLock&) = delete;
+  ~SchedulerLock();
+
+  static void lock();
+  static void unlock();
+
+private:
+  Inside inside_;
+  int saved_errno_ = errno;
+};
+
+// Enrols the calling thread if it is new. Call it without the lock.
+Thread& this_thread();
+
+// These need the lock.
+Thread* first_thread();
+// Lets one thread go on, passing time until one can, unless a thread is still running.
+void dispatch();
+// Returns once this parked thread has been chosen.
+void await_resumption(Thread& self);
+// The child of a fork has only the thread that forked.
+void restart_scheduler(Thread* survivor);
+
+}  // namespace triveni::host
