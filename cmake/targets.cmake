@@ -16,6 +16,8 @@ function(triveni_part name folder)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_library(${name} OBJECT ${sources})
   target_link_libraries(${name} PUBLIC ${ARGN})
+  # A program may use OpenCL in its own destructors, which run after ours would.
+  target_compile_options(${name} PRIVATE -fno-c++-static-destructors)
   target_link_libraries(simulator PUBLIC ${name})
 endfunction()
 

@@ -5,6 +5,7 @@
 #include <functional>
 
 #include "sim/driver/driver.hpp"
+#include "sim/host/real.hpp"
 
 namespace triveni::driver::session {
 
@@ -15,6 +16,9 @@ public:
   Turn(const Turn&) = delete;
   Turn& operator=(const Turn&) = delete;
   ~Turn();
+
+private:
+  host::Inside inside_;
 };
 
 // Builds the machine on first use. Let time pass with wait() and poll(), not with Driver::run.
