@@ -12,17 +12,11 @@
 namespace triveni::testing {
 namespace {
 
-// A folder may use those of lower rows.
+// A folder may use those whose row has a smaller number.
 const std::map<std::string, int> row_of = {
-    {"sim/core", 0},                                           //
-    {"sim/isa", 1},      {"sim/protocol", 1},                  //
-    {"models", 2},                                             //
-    {"sim/system", 3},                                         //
-    {"sim/host", 4},     {"sim/driver", 4},                    //
-    {"sim/opencl", 5},                                         //
-    {"sim/compiler", 6}, {"sim/brook", 6},                     //
-    {"sim/study", 7},    {"sim/report", 7},   {"sim/lab", 7},  //
-    {"sim/cli", 8},
+    {"sim/core", 0},  {"sim/isa", 1},    {"sim/protocol", 1}, {"models", 2},    {"sim/system", 3},
+    {"sim/host", 4},  {"sim/driver", 5}, {"sim/compiler", 6}, {"sim/brook", 6}, {"sim/opencl", 7},
+    {"sim/study", 8}, {"sim/report", 8}, {"sim/lab", 8},      {"sim/cli", 9},
 };
 
 // These stand on standard OpenCL alone.
