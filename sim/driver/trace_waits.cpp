@@ -1,6 +1,7 @@
 #include "sim/driver/trace_waits.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "sim/core/error.hpp"
 #include "sim/host/clock.hpp"
@@ -8,7 +9,7 @@
 namespace triveni::driver::trace {
 
 bool WaitRecorder::resumes(Time start, Time patience) const {
-  return patience != never && start > broken_start_ && start + patience == broken_deadline_;
+  return may_resume_ && patience != never && start + patience == broken_deadline_;
 }
 
 void WaitRecorder::timed_out(std::span<const CommandId> any_of, Time start, Time patience) {
@@ -25,11 +26,14 @@ void WaitRecorder::timed_out(std::span<const CommandId> any_of, Time start, Time
 }
 
 void WaitRecorder::finished(CommandId command, Time start, Time patience) {
-  if (command == last_seen_) return;
-  last_seen_ = command;
+  if (std::exchange(last_seen_, command) == command) {
+    // The session waits again, without a limit, before it runs a callback. A poll is not followed up like that.
+    may_resume_ |= patience == never;
+    return;
+  }
   if (resumes(start, patience)) patience = never;
   if (patience != never) {
-    broken_start_ = start;
+    may_resume_ = false;
     broken_deadline_ = start + patience;
   }
 

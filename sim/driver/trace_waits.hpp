@@ -25,9 +25,8 @@ private:
   std::optional<Wait> loop_;   // equal rounds so far
   std::optional<Wait> round_;  // the latest, whose pause may still grow
   CommandId last_seen_ = 0;    // to finish
-  // The latest wait with a limit that a command cut short.
-  Time broken_start_ = 0;
-  Time broken_deadline_ = 0;
+  Time broken_deadline_ = 0;   // of the latest wait with a limit that a command cut short
+  bool may_resume_ = false;
 };
 
 // Takes no longer for a loop of many rounds than for one.
