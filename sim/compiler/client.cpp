@@ -33,6 +33,11 @@ Result build(const Source& source, std::string_view options) {
   return perform({Step::build, std::string(options), {source}});
 }
 
+Result build_binary(const std::string& binary, std::string_view options) {
+  parse_options(options, Step::build);
+  return kind_of(binary) == BinaryKind::executable ? Result{binary} : link({binary}, "");
+}
+
 Result compile(const Source& source, std::string_view options, const std::vector<Source>& headers) {
   Request request{Step::compile, std::string(options), {source}};
   request.inputs.insert(request.inputs.end(), headers.begin(), headers.end());

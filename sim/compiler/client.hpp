@@ -39,7 +39,7 @@ struct Result {
   bool succeeded() const { return !binary.empty(); }
 };
 
-// Thrown by the three steps below. Every other failure is a Result with its cause in the log.
+// Thrown by the steps below. Every other failure is a Result with its cause in the log.
 class InvalidOptions : public Error {
 public:
   using Error::Error;
@@ -48,6 +48,8 @@ public:
 // Options are those of clBuildProgram, clCompileProgram and clLinkProgram.
 // Makes a gfx700 code object.
 Result build(const Source& source, std::string_view options);
+// The same from a binary of any kind. A code object stays as it is.
+Result build_binary(const std::string& binary, std::string_view options);
 // Makes an object.
 Result compile(const Source& source, std::string_view options, const std::vector<Source>& headers);
 // Joins objects and libraries into a code object, or into a library with -create-library.

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "sim/opencl/commands.hpp"
+#include "sim/opencl/context.hpp"
+
+namespace triveni::opencl {
+
+// A range that the program has mapped.
+struct Mapping {
+  std::byte* pointer;
+  Address address;
+  std::size_t bytes;
+  bool writes;
+  bool blocking;
+  CommandId command;
+};
+
+// A buffer lives in simulated memory. With CL_MEM_USE_HOST_PTR that is a cached copy of the program's memory.
+class Buffer final : public Kind<Buffer, cl_mem, CL_INVALID_MEM_OBJECT> {
+public:
+  Buffer(Context& context, cl_mem_flags flags, std::size_t bytes, void* host_memory);
+  Buffer(Buffer& parent, cl_mem_flags flags, cl_buffer_region region);
+  ~Buffer() override;
+
+  Context& context() const { return *context_; }
+  Buffer* parent() const { return parent_.get(); }
+  cl_mem_flags flags() const { return flags_; }
+  std::size_t size() const { return region_.size; }
+  std::size_t origin() const { return region_.origin; }
+  Address address() const { return parent_ ? parent_->address() + origin() : memory_->address(); }
+  std::byte* host_memory() const { return host_memory_; }  // null without CL_MEM_USE_HOST_PTR
+
+  bool holds(std::size_t offset, std::size_t bytes) const { return offset <= size() && bytes <= size() - offset; }
+  void check_host_may_read() const;
+  void check_host_may_write() const;
+
+  std::vector<Mapping>& mappings() { return mappings_; }
+  void note_use(CommandId command);
+  void on_destruction(std::function<void()> callback) { destructor_callbacks_.push_back(std::move(callback)); }
+
+private:
+  std::shared_ptr<Context> context_;
+  std::shared_ptr<Buffer> parent_;
+  std::optional<Allocation> memory_;  // a sub-buffer has none of its own
+  cl_mem_flags flags_;
+  cl_buffer_region region_;
+  std::byte* host_memory_ = nullptr;
+  std::vector<Mapping> mappings_;
+  CommandId last_use_ = 0;
+  std::vector<std::function<void()>> destructor_callbacks_;
+};
+
+}  // namespace triveni::opencl

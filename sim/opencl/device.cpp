@@ -1,0 +1,127 @@
+#include "sim/opencl/device.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "sim/compiler/client.hpp"
+#include "sim/opencl/entry.hpp"
+#include "sim/opencl/platform.hpp"
+#include "sim/opencl/printf.hpp"
+
+namespace triveni::opencl {
+
+cl_ulong Device::largest_buffer() {
+  const cl_ulong memory = session::driver().device().global_memory_bytes;
+  return std::max(memory / 4, std::min(memory, 128 * mebibyte));
+}
+
+namespace {
+
+constexpr cl_device_fp_config float_features =
+    CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST | CL_FP_ROUND_TO_ZERO | CL_FP_ROUND_TO_INF | CL_FP_FMA;
+
+Info device_info(Device&, cl_device_info name) {
+  const driver::DeviceProperties machine = session::driver().device();
+  switch (name) {
+    // Identity
+    case CL_DEVICE_TYPE: return Device::type;
+    case CL_DEVICE_NAME: return "Spectre";
+    case CL_DEVICE_VENDOR: return "Advanced Micro Devices, Inc.";
+    case CL_DEVICE_VENDOR_ID: return cl_uint{0x1002};
+    case CL_DEVICE_PLATFORM: return Platform::get().handle();
+    case CL_DEVICE_PROFILE: return "FULL_PROFILE";
+    case CL_DEVICE_VERSION: return opencl_version;
+    case CL_DRIVER_VERSION: return TRIVENI_VERSION;
+    case CL_DEVICE_OPENCL_C_VERSION: return "OpenCL C 1.2 ";
+    case CL_DEVICE_EXTENSIONS: return fmt::format("cl_khr_icd {}", fmt::join(compiler::language_extensions, " "));
+    case CL_DEVICE_AVAILABLE:
+    case CL_DEVICE_COMPILER_AVAILABLE:
+    case CL_DEVICE_LINKER_AVAILABLE:
+    case CL_DEVICE_PREFERRED_INTEROP_USER_SYNC: return true;
+
+    // Execution
+    case CL_DEVICE_MAX_COMPUTE_UNITS: return static_cast<cl_uint>(machine.compute_units);
+    case CL_DEVICE_MAX_CLOCK_FREQUENCY: return static_cast<cl_uint>((machine.clock_hertz + 500'000) / 1'000'000);
+    case CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS: return cl_uint{3};
+    case CL_DEVICE_MAX_WORK_ITEM_SIZES: return std::vector(3, Device::largest_group);
+    case CL_DEVICE_MAX_WORK_GROUP_SIZE: return Device::largest_group;
+    case CL_DEVICE_MAX_PARAMETER_SIZE: return std::size_t{1024};
+    case CL_DEVICE_EXECUTION_CAPABILITIES: return cl_device_exec_capabilities{CL_EXEC_KERNEL};
+    case CL_DEVICE_QUEUE_PROPERTIES: return Device::queue_properties;
+    case CL_DEVICE_PROFILING_TIMER_RESOLUTION: return std::size_t{1};
+    case CL_DEVICE_PRINTF_BUFFER_SIZE: return std::size_t{printf_buffer_bytes};
+    case CL_DEVICE_BUILT_IN_KERNELS: return "";
+
+    // Arithmetic
+    case CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR:
+    case CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR: return cl_uint{4};
+    case CL_DEVICE_PREFERRED_VECTOR_WIDTH_SHORT:
+    case CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT: return cl_uint{2};
+    case CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT:
+    case CL_DEVICE_NATIVE_VECTOR_WIDTH_INT:
+    case CL_DEVICE_PREFERRED_VECTOR_WIDTH_LONG:
+    case CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG:
+    case CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF:
+    case CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF:
+    case CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT:
+    case CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT:
+    case CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE:
+    case CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE: return cl_uint{1};
+    case CL_DEVICE_HALF_FP_CONFIG: return cl_device_fp_config{CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST};
+    case CL_DEVICE_SINGLE_FP_CONFIG: return float_features | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
+    case CL_DEVICE_DOUBLE_FP_CONFIG: return float_features | CL_FP_DENORM;
+
+    // Memory
+    case CL_DEVICE_ADDRESS_BITS: return cl_uint{64};
+    case CL_DEVICE_ENDIAN_LITTLE:
+    case CL_DEVICE_HOST_UNIFIED_MEMORY: return true;
+    case CL_DEVICE_ERROR_CORRECTION_SUPPORT: return false;
+    case CL_DEVICE_GLOBAL_MEM_SIZE: return cl_ulong{machine.global_memory_bytes};
+    case CL_DEVICE_MAX_MEM_ALLOC_SIZE: return Device::largest_buffer();
+    case CL_DEVICE_GLOBAL_MEM_CACHE_TYPE: return cl_device_mem_cache_type{CL_READ_WRITE_CACHE};
+    case CL_DEVICE_GLOBAL_MEM_CACHE_SIZE: return cl_ulong{machine.cache_bytes};
+    case CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE: return cl_uint{line_bytes};
+    case CL_DEVICE_MEM_BASE_ADDR_ALIGN: return cl_uint{8 * Device::buffer_alignment};
+    case CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE: return cl_uint{sizeof(cl_long16)};
+    case CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE: return cl_ulong{64 * kibibyte};
+    case CL_DEVICE_MAX_CONSTANT_ARGS: return cl_uint{8};
+    case CL_DEVICE_LOCAL_MEM_TYPE: return cl_device_local_mem_type{CL_LOCAL};
+    case CL_DEVICE_LOCAL_MEM_SIZE: return cl_ulong{machine.local_memory_bytes};
+
+    // No images
+    case CL_DEVICE_IMAGE_SUPPORT: return false;
+    case CL_DEVICE_MAX_READ_IMAGE_ARGS:
+    case CL_DEVICE_MAX_WRITE_IMAGE_ARGS:
+    case CL_DEVICE_MAX_SAMPLERS: return cl_uint{0};
+    case CL_DEVICE_IMAGE2D_MAX_WIDTH:
+    case CL_DEVICE_IMAGE2D_MAX_HEIGHT:
+    case CL_DEVICE_IMAGE3D_MAX_WIDTH:
+    case CL_DEVICE_IMAGE3D_MAX_HEIGHT:
+    case CL_DEVICE_IMAGE3D_MAX_DEPTH:
+    case CL_DEVICE_IMAGE_MAX_BUFFER_SIZE:
+    case CL_DEVICE_IMAGE_MAX_ARRAY_SIZE: return std::size_t{0};
+
+    // No partitions
+    case CL_DEVICE_PARENT_DEVICE: return cl_device_id{};
+    case CL_DEVICE_PARTITION_MAX_SUB_DEVICES: return cl_uint{0};
+    case CL_DEVICE_PARTITION_PROPERTIES:
+    case CL_DEVICE_PARTITION_TYPE: return cl_device_partition_property{0};
+    case CL_DEVICE_PARTITION_AFFINITY_DOMAIN: return cl_device_affinity_domain{0};
+    case CL_DEVICE_REFERENCE_COUNT: return cl_uint{1};
+    default: throw Failure{CL_INVALID_VALUE};
+  }
+}
+
+// Only sub-devices count their references.
+void check_device(Device&) {}
+
+}  // namespace
+
+void add_device_entries(cl_icd_dispatch& table) {
+  table.clGetDeviceInfo = entry<device_info>;
+  table.clRetainDevice = table.clReleaseDevice = entry<check_device>;
+  table.clRetainDeviceEXT = table.clReleaseDeviceEXT = entry<check_device>;
+}
+
+}  // namespace triveni::opencl

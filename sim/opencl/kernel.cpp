@@ -1,0 +1,175 @@
+#include "sim/opencl/kernel.hpp"
+
+#include <algorithm>
+
+#include "sim/opencl/device.hpp"
+#include "sim/opencl/entry.hpp"
+#include "sim/opencl/submission.hpp"
+
+namespace triveni::opencl {
+
+void put_argument(std::span<std::byte> segment, const gcn::KernelArgument& argument, std::uint64_t value) {
+  std::memcpy(segment.data() + argument.offset, &value, std::min<std::size_t>(argument.size, sizeof value));
+}
+
+Kernel::Kernel(Program& program, const gcn::KernelInfo& info)
+    : program_(program.shared()),
+      executable_(program.executable()),
+      info_(info),
+      arguments_(std::ranges::find_if(info.arguments, &gcn::KernelArgument::hidden) - info.arguments.begin()),
+      segment_(info.kernarg_bytes),
+      local_bytes_(info.descriptor.lds_bytes) {}
+
+std::size_t Kernel::largest_group() const { return std::min<std::size_t>(info_.max_group_size, Device::largest_group); }
+
+const gcn::KernelArgument& Kernel::argument(cl_uint index) const {
+  require(index < arguments_.size(), CL_INVALID_ARG_INDEX);
+  return info_.arguments[index];
+}
+
+void Kernel::set_argument(cl_uint index, std::size_t bytes, const void* value) {
+  const gcn::KernelArgument& layout = argument(index);
+  switch (layout.kind) {
+    case gcn::ArgumentKind::by_value:
+      require(value != nullptr, CL_INVALID_ARG_VALUE);
+      require(bytes == layout.size, CL_INVALID_ARG_SIZE);
+      std::memcpy(segment_.data() + layout.offset, value, bytes);
+      break;
+    case gcn::ArgumentKind::global_buffer: {
+      require(bytes == sizeof(cl_mem), CL_INVALID_ARG_SIZE);
+      cl_mem handle = value ? *static_cast<const cl_mem*>(value) : nullptr;
+      arguments_[index].buffer = handle ? std::optional(Buffer::find(handle)) : std::nullopt;
+      break;
+    }
+    case gcn::ArgumentKind::dynamic_shared_pointer:
+      require(value == nullptr, CL_INVALID_ARG_VALUE);
+      require(bytes > 0, CL_INVALID_ARG_SIZE);
+      // Too much is refused at the launch. The limit here only keeps the sum from wrapping around.
+      arguments_[index].local_bytes = std::min(bytes, 4 * gibibyte);
+      lay_out_local_memory();
+      break;
+    case gcn::ArgumentKind::sampler: throw Failure{CL_INVALID_SAMPLER};
+    default: throw Failure{CL_INVALID_MEM_OBJECT};  // no image or pipe can exist
+  }
+  arguments_[index].is_set = true;
+}
+
+// The arguments' local memory follows the kernel's own.
+void Kernel::lay_out_local_memory() {
+  local_bytes_ = info_.descriptor.lds_bytes;
+  for (cl_uint index = 0; index < arguments_.size(); ++index) {
+    if (arguments_[index].local_bytes == 0) continue;
+    // Programs often cast such a pointer to a wider type than they declared.
+    const std::uint64_t start = round_up(local_bytes_, std::max(argument(index).pointee_alignment, 4U));
+    put_argument(segment_, argument(index), start);
+    local_bytes_ = start + arguments_[index].local_bytes;
+  }
+}
+
+std::vector<std::byte> Kernel::arguments_for(Submission& submission) const {
+  std::vector<std::byte> segment = segment_;
+  for (cl_uint index = 0; index < arguments_.size(); ++index) {
+    require(arguments_[index].is_set, CL_INVALID_KERNEL_ARGS);
+    if (!arguments_[index].buffer) continue;
+    const auto buffer = arguments_[index].buffer->lock();
+    require(buffer != nullptr, CL_INVALID_KERNEL_ARGS);
+    put_argument(segment, argument(index), submission.use(*buffer));
+  }
+  return segment;
+}
+
+namespace {
+
+cl_kernel create_kernel(Program& program, const char* name) {
+  const gcn::CodeObject& code = program.executable()->code();
+  require(name != nullptr, CL_INVALID_VALUE);
+  const gcn::KernelInfo* info = code.find_kernel(name);
+  require(info != nullptr, CL_INVALID_KERNEL_NAME);
+  return Kernel::create(program, *info);
+}
+
+void create_all_kernels(Program& program, cl_uint capacity, cl_kernel* kernels, cl_uint* count) {
+  const std::vector<gcn::KernelInfo>& all = program.executable()->code().kernels();
+  require(!kernels || capacity >= all.size(), CL_INVALID_VALUE);
+  if (kernels) std::ranges::transform(all, kernels, [&](const auto& info) { return Kernel::create(program, info); });
+  if (count) *count = all.size();
+}
+
+void set_kernel_argument(Kernel& kernel, cl_uint index, std::size_t bytes, const void* value) {
+  kernel.set_argument(index, bytes, value);
+}
+
+Info kernel_info(Kernel& kernel, cl_kernel_info name) {
+  switch (name) {
+    case CL_KERNEL_FUNCTION_NAME: return kernel.info().name;
+    case CL_KERNEL_NUM_ARGS: return kernel.argument_count();
+    case CL_KERNEL_REFERENCE_COUNT: return kernel.references();
+    case CL_KERNEL_CONTEXT: return kernel.program().context().handle();
+    case CL_KERNEL_PROGRAM: return kernel.program().handle();
+    case CL_KERNEL_ATTRIBUTES: return kernel.info().attributes();
+    default: throw Failure{CL_INVALID_VALUE};
+  }
+}
+
+Info work_group_info(Kernel& kernel, cl_device_id device, cl_kernel_work_group_info name) {
+  if (device) kernel.program().context().check(device);
+  const auto required = kernel.info().required_group_size.value_or(std::array<std::uint32_t, 3>{});
+  switch (name) {
+    case CL_KERNEL_WORK_GROUP_SIZE: return kernel.largest_group();
+    case CL_KERNEL_COMPILE_WORK_GROUP_SIZE: return std::vector<std::size_t>(required.begin(), required.end());
+    case CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE: return Device::wavefront_size;
+    case CL_KERNEL_LOCAL_MEM_SIZE: return cl_ulong{kernel.local_bytes()};
+    case CL_KERNEL_PRIVATE_MEM_SIZE: return cl_ulong{kernel.info().descriptor.scratch_bytes};
+    default: throw Failure{CL_INVALID_VALUE};
+  }
+}
+
+cl_kernel_arg_address_qualifier address_qualifier(gcn::ArgumentSpace space) {
+  switch (space) {
+    case gcn::ArgumentSpace::global: return CL_KERNEL_ARG_ADDRESS_GLOBAL;
+    case gcn::ArgumentSpace::constant: return CL_KERNEL_ARG_ADDRESS_CONSTANT;
+    case gcn::ArgumentSpace::local: return CL_KERNEL_ARG_ADDRESS_LOCAL;
+    default: return CL_KERNEL_ARG_ADDRESS_PRIVATE;
+  }
+}
+
+cl_kernel_arg_access_qualifier access_qualifier(gcn::ArgumentAccess access) {
+  switch (access) {
+    case gcn::ArgumentAccess::read_only: return CL_KERNEL_ARG_ACCESS_READ_ONLY;
+    case gcn::ArgumentAccess::write_only: return CL_KERNEL_ARG_ACCESS_WRITE_ONLY;
+    case gcn::ArgumentAccess::read_write: return CL_KERNEL_ARG_ACCESS_READ_WRITE;
+    default: return CL_KERNEL_ARG_ACCESS_NONE;
+  }
+}
+
+cl_kernel_arg_type_qualifier type_qualifier(const gcn::KernelArgument& argument) {
+  return (argument.is_const ? CL_KERNEL_ARG_TYPE_CONST : 0) | (argument.is_restrict ? CL_KERNEL_ARG_TYPE_RESTRICT : 0) |
+         (argument.is_volatile ? CL_KERNEL_ARG_TYPE_VOLATILE : 0);
+}
+
+Info argument_info(Kernel& kernel, cl_uint index, cl_kernel_arg_info name) {
+  const gcn::KernelArgument& argument = kernel.argument(index);
+  switch (name) {
+    case CL_KERNEL_ARG_ADDRESS_QUALIFIER: return address_qualifier(argument.space);
+    case CL_KERNEL_ARG_ACCESS_QUALIFIER: return access_qualifier(argument.access);
+    case CL_KERNEL_ARG_TYPE_QUALIFIER: return type_qualifier(argument);
+    case CL_KERNEL_ARG_TYPE_NAME: return argument.type_name;
+    case CL_KERNEL_ARG_NAME: return argument.name;
+    default: throw Failure{CL_INVALID_VALUE};
+  }
+}
+
+}  // namespace
+
+void add_kernel_entries(cl_icd_dispatch& table) {
+  table.clCreateKernel = entry<create_kernel>;
+  table.clCreateKernelsInProgram = entry<create_all_kernels>;
+  table.clRetainKernel = entry<retain_object<Kernel>>;
+  table.clReleaseKernel = entry<release_object<Kernel>>;
+  table.clSetKernelArg = entry<set_kernel_argument>;
+  table.clGetKernelInfo = entry<kernel_info>;
+  table.clGetKernelWorkGroupInfo = entry<work_group_info>;
+  table.clGetKernelArgInfo = entry<argument_info>;
+}
+
+}  // namespace triveni::opencl

@@ -1,0 +1,109 @@
+#include "sim/opencl/queue.hpp"
+
+#include "sim/opencl/device.hpp"
+#include "sim/opencl/entry.hpp"
+#include "sim/opencl/submission.hpp"
+
+namespace triveni::opencl {
+
+Queue::Queue(Context& context, cl_device_id device, cl_command_queue_properties properties)
+    : context_(context.shared()), device_(device), properties_(properties) {
+  context.check(device);
+  require((properties & ~Device::queue_properties) == 0, CL_INVALID_VALUE);
+}
+
+CommandId Queue::enqueue(cl_command_type type, driver::Command command, Commands::Watcher watcher) {
+  constexpr std::size_t widest_frontier = 256;
+  const bool in_order = !(properties_ & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+  const bool follows_all =
+      in_order || (command.after.empty() && (type == CL_COMMAND_MARKER || type == CL_COMMAND_BARRIER));
+  if (follows_all) {
+    command.after.insert(command.after.end(), frontier_.begin(), frontier_.end());
+    frontier_.clear();
+  } else if (barrier_ != 0) {
+    command.after.push_back(barrier_);
+  }
+  const CommandId id = Commands::get().next_id();
+  frontier_.push_back(id);
+  if (type == CL_COMMAND_BARRIER) barrier_ = id;
+  Commands::get().submit(std::move(command), std::move(watcher));
+  if (frontier_.size() >= widest_frontier) gather();
+  return id;
+}
+
+// Lets one marker stand for the whole frontier.
+void Queue::gather() { enqueue(CL_COMMAND_MARKER, {driver::Marker{}}, {}); }
+
+void Queue::finish() {
+  // A copy, since other threads may enqueue meanwhile. One marker would not do: it can be cancelled early.
+  for (const CommandId command : std::vector(frontier_)) session::wait(command);
+}
+
+namespace {
+
+cl_command_queue create_queue(Context& context, cl_device_id device, cl_command_queue_properties properties) {
+  return Queue::create(context, device, properties);
+}
+
+// This is OpenCL 2.0, but many programs call it whatever the platform's version.
+cl_command_queue create_queue_with_properties(Context& context, cl_device_id device, const cl_queue_properties* list) {
+  cl_command_queue_properties properties = 0;
+  for (; list && list[0] != 0; list += 2) {
+    require(list[0] == CL_QUEUE_PROPERTIES, CL_INVALID_VALUE);
+    properties = list[1];
+  }
+  require(!(properties & CL_QUEUE_ON_DEVICE), CL_INVALID_QUEUE_PROPERTIES);
+  return create_queue(context, device, properties);
+}
+
+Info queue_info(Queue& queue, cl_command_queue_info name) {
+  switch (name) {
+    case CL_QUEUE_CONTEXT: return queue.context().handle();
+    case CL_QUEUE_DEVICE: return queue.device();
+    case CL_QUEUE_REFERENCE_COUNT: return queue.references();
+    case CL_QUEUE_PROPERTIES: return queue.properties();
+    default: throw Failure{CL_INVALID_VALUE};
+  }
+}
+
+// Commands go to the driver as they are enqueued.
+void flush_queue(Queue&) {}
+
+void finish_queue(Queue& queue) { queue.finish(); }
+
+template <cl_command_type type>
+void enqueue_point(Queue& queue, cl_uint wait_count, const cl_event* waits, cl_event* event) {
+  Submission(queue, type, wait_count, waits, event).submit(driver::Marker{});
+}
+
+// The next three are OpenCL 1.1's.
+void enqueue_marker(Queue& queue, cl_event* event) {
+  require(event != nullptr, CL_INVALID_VALUE);
+  enqueue_point<CL_COMMAND_MARKER>(queue, 0, nullptr, event);
+}
+
+void enqueue_barrier(Queue& queue) { enqueue_point<CL_COMMAND_BARRIER>(queue, 0, nullptr, nullptr); }
+
+void enqueue_wait_for_events(Queue& queue, cl_uint wait_count, const cl_event* waits) {
+  for (cl_event event : required_list(wait_count, waits)) Event::find(event);
+  enqueue_point<CL_COMMAND_BARRIER>(queue, wait_count, waits, nullptr);
+}
+
+}  // namespace
+
+void add_queue_entries(cl_icd_dispatch& table) {
+  table.clCreateCommandQueue = entry<create_queue>;
+  table.clCreateCommandQueueWithProperties = entry<create_queue_with_properties>;
+  table.clRetainCommandQueue = entry<retain_object<Queue>>;
+  table.clReleaseCommandQueue = entry<release_object<Queue>>;
+  table.clGetCommandQueueInfo = entry<queue_info>;
+  table.clFlush = entry<flush_queue>;
+  table.clFinish = entry<finish_queue>;
+  table.clEnqueueMarkerWithWaitList = entry<enqueue_point<CL_COMMAND_MARKER>>;
+  table.clEnqueueBarrierWithWaitList = entry<enqueue_point<CL_COMMAND_BARRIER>>;
+  table.clEnqueueMarker = entry<enqueue_marker>;
+  table.clEnqueueBarrier = entry<enqueue_barrier>;
+  table.clEnqueueWaitForEvents = entry<enqueue_wait_for_events>;
+}
+
+}  // namespace triveni::opencl

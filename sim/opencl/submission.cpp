@@ -1,0 +1,42 @@
+#include "sim/opencl/submission.hpp"
+
+namespace triveni::opencl {
+
+Submission::Submission(Queue& queue, cl_command_type type, cl_uint wait_count, const cl_event* waits, cl_event* event)
+    : queue_(queue), type_(type), event_(event) {
+  for (cl_event handle : optional_list(wait_count, waits, CL_INVALID_EVENT_WAIT_LIST)) {
+    const auto awaited = Event::find(handle, CL_INVALID_EVENT_WAIT_LIST);
+    require(&awaited->context() == &queue.context(), CL_INVALID_CONTEXT);
+    require(!awaited->failed(), CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+    after_.push_back(awaited->command());
+  }
+}
+
+Address Submission::use(Buffer& buffer) {
+  require(&buffer.context() == &queue_.context(), CL_INVALID_CONTEXT);
+  buffer.note_use(Commands::get().next_id());
+  return buffer.address();
+}
+
+Address Submission::use(Buffer& buffer, std::size_t offset, std::size_t bytes) {
+  const Address start = use(buffer);
+  require(bytes > 0 && buffer.holds(offset, bytes), CL_INVALID_VALUE);
+  return start + offset;
+}
+
+CommandId Submission::submit(Work work, bool blocking, std::function<void()> on_completion) {
+  const auto event = event_ || blocking ? std::make_shared<Event>(queue_, type_) : nullptr;
+  Commands::Watcher watcher;
+  if (event || on_completion) {
+    watcher = [event, on_completion = std::move(on_completion)](const driver::Notice& notice) {
+      if (on_completion && notice.kind == driver::Notice::Kind::completed) on_completion();
+      if (event) event->update(notice);
+    };
+  }
+  const CommandId id = queue_.enqueue(type_, {std::move(work), std::move(after_)}, std::move(watcher));
+  if (blocking) require(event->wait(), CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+  if (event_) *event_ = event->hand_out();
+  return id;
+}
+
+}  // namespace triveni::opencl

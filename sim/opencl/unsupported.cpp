@@ -1,0 +1,91 @@
+// The loader calls any entry without looking at the platform's version, so what is not offered must still answer.
+#include "sim/opencl/context.hpp"
+#include "sim/opencl/entry.hpp"
+
+namespace triveni::opencl {
+namespace {
+
+template <cl_int code, typename Result, typename... Types>
+void refuse_one(Result (*&slot)(Types...)) {
+  slot = []([[maybe_unused]] Types... arguments) -> Result {
+    if constexpr (std::is_same_v<Result, cl_int>) {
+      return code;
+    } else {
+      using Last = std::tuple_element_t<sizeof...(Types) - 1, std::tuple<Types...>>;
+      if constexpr (std::is_same_v<Last, cl_int*>) {
+        if (cl_int* error = std::get<sizeof...(Types) - 1>(std::tie(arguments...))) *error = code;
+      }
+      return Result();
+    }
+  };
+}
+
+// The entries for Windows have no type here, and no loader calls them.
+template <cl_int code>
+void refuse_one(void*& slot) {
+  slot = reinterpret_cast<void*>(+[] { return code; });
+}
+
+template <cl_int code>
+void refuse(auto&... slots) {
+  (refuse_one<code>(slots), ...);
+}
+
+void get_image_formats(Context&, cl_mem_flags, cl_mem_object_type, cl_uint capacity, cl_image_format* formats,
+                       cl_uint* count) {
+  require(capacity > 0 || !formats, CL_INVALID_VALUE);
+  if (count) *count = 0;
+}
+
+void refuse_images(cl_icd_dispatch& table) {
+  table.clGetSupportedImageFormats = entry<get_image_formats>;
+  refuse<CL_INVALID_OPERATION>(table.clCreateImage, table.clCreateImage2D, table.clCreateImage3D, table.clCreateSampler,
+                               table.clEnqueueReadImage, table.clEnqueueWriteImage, table.clEnqueueCopyImage,
+                               table.clEnqueueCopyImageToBuffer, table.clEnqueueCopyBufferToImage,
+                               table.clEnqueueMapImage, table.clEnqueueFillImage);
+  refuse<CL_INVALID_MEM_OBJECT>(table.clGetImageInfo);
+  refuse<CL_INVALID_SAMPLER>(table.clRetainSampler, table.clReleaseSampler, table.clGetSamplerInfo);
+}
+
+void refuse_later_versions(cl_icd_dispatch& table) {
+  refuse<CL_INVALID_OPERATION>(
+      table.clCreatePipe, table.clGetPipeInfo, table.clSVMAlloc, table.clSVMFree, table.clEnqueueSVMFree,
+      table.clEnqueueSVMMemcpy, table.clEnqueueSVMMemFill, table.clEnqueueSVMMap, table.clEnqueueSVMUnmap,
+      table.clEnqueueSVMMigrateMem, table.clSetKernelArgSVMPointer, table.clSetKernelExecInfo,
+      table.clCreateSamplerWithProperties, table.clGetKernelSubGroupInfoKHR, table.clGetKernelSubGroupInfo,
+      table.clCloneKernel, table.clCreateProgramWithIL, table.clGetDeviceAndHostTimer, table.clGetHostTimer,
+      table.clSetDefaultDeviceCommandQueue, table.clSetProgramReleaseCallback, table.clSetProgramSpecializationConstant,
+      table.clCreateBufferWithProperties, table.clCreateImageWithProperties, table.clSetContextDestructorCallback);
+}
+
+void refuse_graphics(cl_icd_dispatch& table) {
+  // No context is made from one of OpenGL.
+  refuse<CL_INVALID_CONTEXT>(table.clCreateFromGLBuffer, table.clCreateFromGLTexture, table.clCreateFromGLTexture2D,
+                             table.clCreateFromGLTexture3D, table.clCreateFromGLRenderbuffer,
+                             table.clEnqueueAcquireGLObjects, table.clEnqueueReleaseGLObjects,
+                             table.clCreateEventFromGLsyncKHR);
+  refuse<CL_INVALID_GL_OBJECT>(table.clGetGLObjectInfo, table.clGetGLTextureInfo);
+  refuse<CL_INVALID_OPERATION>(
+      table.clGetGLContextInfoKHR, table.clCreateFromEGLImageKHR, table.clEnqueueAcquireEGLObjectsKHR,
+      table.clEnqueueReleaseEGLObjectsKHR, table.clCreateEventFromEGLSyncKHR, table.clGetDeviceIDsFromD3D10KHR,
+      table.clCreateFromD3D10BufferKHR, table.clCreateFromD3D10Texture2DKHR, table.clCreateFromD3D10Texture3DKHR,
+      table.clEnqueueAcquireD3D10ObjectsKHR, table.clEnqueueReleaseD3D10ObjectsKHR, table.clGetDeviceIDsFromD3D11KHR,
+      table.clCreateFromD3D11BufferKHR, table.clCreateFromD3D11Texture2DKHR, table.clCreateFromD3D11Texture3DKHR,
+      table.clEnqueueAcquireD3D11ObjectsKHR, table.clEnqueueReleaseD3D11ObjectsKHR,
+      table.clCreateFromDX9MediaSurfaceKHR, table.clGetDeviceIDsFromDX9MediaAdapterKHR,
+      table.clEnqueueAcquireDX9MediaSurfacesKHR, table.clEnqueueReleaseDX9MediaSurfacesKHR);
+}
+
+}  // namespace
+
+void add_unsupported_entries(cl_icd_dispatch& table) {
+  refuse_images(table);
+  refuse_later_versions(table);
+  refuse_graphics(table);
+  refuse<CL_INVALID_OPERATION>(table.clEnqueueNativeKernel, table.clSetCommandQueueProperty);
+  // The device has no way to be partitioned, and no built-in kernels.
+  refuse<CL_INVALID_VALUE>(table.clCreateSubDevices, table.clCreateSubDevicesEXT,
+                           table.clCreateProgramWithBuiltInKernels);
+}
+
+}  // namespace triveni::opencl
