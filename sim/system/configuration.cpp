@@ -1,0 +1,104 @@
+#include "sim/system/configuration.hpp"
+
+#include <algorithm>
+#include <boost/algorithm/string/trim.hpp>
+
+#include "sim/system/choice.hpp"
+#include "sim/system/system_file.hpp"
+
+namespace triveni {
+namespace {
+
+const std::vector<std::string> experiment_keys{"format", "system", "set", "workload", "mode", "max_time", "sweep"};
+
+bool is_experiment_key(const std::string& key) { return std::ranges::count(experiment_keys, key) != 0; }
+
+// Whether the file describes a machine rather than an experiment. A misspelt key may be meant for either.
+bool is_system_file(const YamlNode& root) {
+  std::vector<std::string> keys = experiment_keys;
+  keys.insert(keys.end(), system_keys().begin(), system_keys().end());
+  root.allow_only(keys);
+  const auto own_key = std::ranges::find_if_not(root.entries(), is_experiment_key, &YamlNode::key);
+  if (own_key == root.entries().end()) return false;
+  for (const YamlNode& entry : root.entries()) {
+    if (std::ranges::count(system_keys(), entry.key) != 0) continue;
+    own_key->refuse("'{}' belongs to a system and '{}' to an experiment; nest the former under 'system:'", own_key->key,
+                    entry.key);
+  }
+  return true;
+}
+
+std::filesystem::path path_from(const std::filesystem::path& folder, const YamlNode& node) {
+  return weakly_canonical(folder / node.text());
+}
+
+Workload read_workload(const YamlNode& node, const std::filesystem::path& folder) {
+  node.allow_only({"program", "name", "trace", "args", "directory"});
+  const YamlNode* program = node.find("program");
+  const YamlNode* name = node.find("name");
+  const YamlNode* trace = node.find("trace");
+  if (std::ranges::count(std::array{program, name, trace}, nullptr) != 2) {
+    node.refuse("a workload has exactly one of 'program', 'name' and 'trace'");
+  }
+  const YamlNode* directory = node.find("directory");
+  if (directory != nullptr && program == nullptr) directory->refuse("only a 'program' has a 'directory'");
+
+  Workload workload;
+  if (program != nullptr) {
+    // The program runs beside the file, so that paths among its arguments are relative to the file too.
+    workload = {.kind = Workload::Kind::program, .target = program->text(), .origin = program->origin};
+    workload.directory = directory != nullptr ? path_from(folder, *directory) : folder;
+    const bool bare = workload.target.find('/') == std::string::npos;
+    if (directory == nullptr && bare && is_regular_file(folder / workload.target)) workload.target.insert(0, "./");
+  } else if (name != nullptr) {
+    workload = {.kind = Workload::Kind::bundled, .target = name->text(), .origin = name->origin};
+  } else {
+    workload = {.kind = Workload::Kind::trace, .target = path_from(folder, *trace), .origin = trace->origin};
+  }
+  if (const YamlNode* arguments = node.find("args")) {
+    if (trace != nullptr) arguments->refuse("a trace takes no 'args'");
+    for (const YamlNode& argument : arguments->items()) workload.arguments.push_back(argument.text());
+  }
+  return workload;
+}
+
+}  // namespace
+
+void Configuration::set(std::string_view assignment) {
+  const std::size_t equals = assignment.find('=');
+  if (equals == std::string_view::npos) throw Error("--set: expected KEY=VALUE, not '{}'", assignment);
+  const std::string key = boost::trim_copy(std::string(assignment.substr(0, equals)));
+  settings[key] = {boost::trim_copy(std::string(assignment.substr(equals + 1))), "--set"};
+}
+
+Configuration load_system(std::string_view preset_or_path) {
+  return read_system({.kind = YamlNode::Kind::text, .origin = "system", .content = std::string(preset_or_path)}, {});
+}
+
+Configuration load_experiment(const std::filesystem::path& file) {
+  const YamlNode root = read_configuration_file(file);
+  const std::filesystem::path folder = file.parent_path();
+  if (is_system_file(root)) return read_system(root, folder);
+  if (const YamlNode* sweep = root.find("sweep")) {
+    sweep->refuse("this version cannot run a 'sweep'; remove it, and run each point with --set KEY=VALUE");
+  }
+
+  const YamlNode* system = root.find("system");
+  Configuration configuration = system != nullptr ? read_system(*system, folder) : load_system();
+  if (const YamlNode* settings = root.find("set")) read_settings(*settings, configuration);
+  if (const YamlNode* workload = root.find("workload")) {
+    configuration.workload = read_workload(*workload, weakly_canonical(absolute(file).parent_path()));
+  }
+  if (const YamlNode* mode = root.find("mode")) {
+    const std::string& text = mode->text();
+    configuration.mode = at_place(mode->origin, [&] { return parse_mode(text); });
+  }
+  if (const YamlNode* limit = root.find("max_time")) {
+    const std::string& text = limit->text();
+    configuration.max_time =
+        at_place(limit->origin + ": bad value for max_time", [&] { return parse_quantity(text, Unit::time); });
+  }
+  return configuration;
+}
+
+}  // namespace triveni

@@ -1,0 +1,67 @@
+// Writes a configuration back as YAML.
+#include <yaml-cpp/emitter.h>
+
+#include <algorithm>
+#include <array>
+
+#include "sim/system/choice.hpp"
+#include "sim/system/configuration.hpp"
+#include "sim/system/system_file.hpp"
+
+namespace triveni {
+namespace {
+
+// A null owner stands for the parameters of no instance, such as a clock that several share.
+void emit_parameters(YAML::Emitter& out, const Configuration& configuration, const Settings& declared,
+                     const Instance* owner) {
+  for (const auto& [key, parameter] : declared.parameters()) {
+    if (owner_of(key, configuration) != owner) continue;
+    out << (owner == nullptr ? key : key.substr(owner->key.size() + 1)) << parameter.value;
+  }
+}
+
+void emit_system(YAML::Emitter& out, const Configuration& configuration, const Settings& declared) {
+  out << YAML::BeginMap << "instances" << YAML::BeginMap;
+  for (const Instance& instance : configuration.instances) {
+    out << instance.key << YAML::BeginMap << "type" << instance.type;
+    if (instance.copies != "1") out << "copies" << instance.copies;
+    emit_parameters(out, configuration, declared, &instance);
+    out << YAML::EndMap;
+  }
+  out << YAML::EndMap << "bindings" << YAML::BeginSeq;
+  for (const Binding& binding : configuration.bindings) out << fmt::format("{} -> {}", binding.output, binding.input);
+  out << YAML::EndSeq;
+  if (std::ranges::any_of(declared.parameters(),
+                          [&](const auto& entry) { return !owner_of(entry.first, configuration); })) {
+    out << "set" << YAML::BeginMap;
+    emit_parameters(out, configuration, declared, nullptr);
+    out << YAML::EndMap;
+  }
+  out << YAML::EndMap;
+}
+
+void emit_workload(YAML::Emitter& out, const Workload& workload) {
+  constexpr std::array keys{"", "program", "name", "trace"};
+  out << YAML::BeginMap << keys.at(static_cast<std::size_t>(workload.kind)) << workload.target;
+  if (!workload.arguments.empty()) {
+    out << "args" << YAML::Flow << YAML::BeginSeq;
+    for (const std::string& argument : workload.arguments) out << YAML::DoubleQuoted << argument;
+    out << YAML::EndSeq;
+  }
+  if (!workload.directory.empty()) out << "directory" << workload.directory;
+  out << YAML::EndMap;
+}
+
+}  // namespace
+
+std::string resolved_yaml(const Configuration& configuration, const Settings& declared) {
+  YAML::Emitter out;
+  out << YAML::BeginMap << "format" << configuration_format << "mode" << name_of(configuration.mode);
+  if (configuration.max_time != never) out << "max_time" << format_quantity(configuration.max_time, Unit::time);
+  if (configuration.workload.kind != Workload::Kind::none) emit_workload(out << "workload", configuration.workload);
+  emit_system(out << "system", configuration, declared);
+  out << YAML::EndMap;
+  return fmt::format("# Every setting of one run. `triveni run` with this file repeats it.\n{}\n", out.c_str());
+}
+
+}  // namespace triveni

@@ -1,0 +1,233 @@
+#include "sim/system/system_file.hpp"
+
+#include <algorithm>
+#include <boost/algorithm/string/trim.hpp>
+#include <set>
+
+#include "sim/core/installation.hpp"
+#include "sim/system/choice.hpp"
+
+namespace triveni {
+namespace {
+
+constexpr std::size_t longest_key = 128;
+constexpr std::size_t most_instances = 256;
+constexpr std::size_t most_bindings = 1024;
+constexpr std::size_t longest_chain = 16;
+
+// Sets parameters from one file, in which each may appear once, however it is nested.
+class SettingsReader {
+public:
+  explicit SettingsReader(Configuration& configuration) : configuration_(configuration) {}
+
+  void read(const YamlNode& entry, const std::string& prefix) {
+    const std::string key = prefix + entry.key;
+    if (key.size() > longest_key) entry.refuse("a key is longer than the limit of {} characters", longest_key);
+    if (entry.kind == YamlNode::Kind::map) {
+      for (const YamlNode& inner : entry.entries()) read(inner, key + ".");
+      return;
+    }
+    if (!seen_.insert(key).second) {
+      entry.refuse("duplicate key '{}'; it is also at {}", key, configuration_.settings.at(key).origin);
+    }
+    configuration_.settings[key] = {entry.text(), entry.origin};
+  }
+
+private:
+  Configuration& configuration_;
+  std::set<std::string> seen_;
+};
+
+Binding parse_binding(const YamlNode& item) {
+  constexpr std::string_view arrow = "->";
+  const std::string& text = item.content;
+  const std::size_t middle = text.find(arrow);
+  Binding binding{.origin = item.origin};
+  if (middle != std::string::npos) {
+    binding.output = boost::trim_copy(text.substr(0, middle));
+    binding.input = boost::trim_copy(text.substr(middle + arrow.size()));
+  }
+  if (binding.output.find('.') == std::string::npos || binding.input.find('.') == std::string::npos) {
+    item.refuse("a binding is written 'instance.output -> instance.input'");
+  }
+  return binding;
+}
+
+std::string text_of(const Binding& binding) { return fmt::format("{} -> {}", binding.output, binding.input); }
+
+template <typename Items, typename Name>
+std::vector<std::string> names_of(const Items& items, Name name) {
+  std::vector<std::string> names;
+  names.reserve(items.size());
+  for (const auto& item : items) names.push_back(std::invoke(name, item));
+  return names;
+}
+
+// The changes that one file makes to the system it extends, which may be the empty one.
+class SystemChange {
+public:
+  explicit SystemChange(Configuration& system) : system_(system), settings_(system) {}
+
+  void apply(const YamlNode& root) {
+    const YamlNode nothing;
+    const auto section = [&](std::string_view key) { return root.find(key) != nullptr ? root.find(key) : &nothing; };
+    for (const YamlNode& item : section("remove")->items()) remove(item);
+    for (const YamlNode& entry : section("instances")->entries()) add_or_change(entry);
+    for (const YamlNode& item : section("rebind")->items()) rebind(item);
+    for (const YamlNode& item : section("bindings")->items()) insert(item, system_.bindings.end());
+    for (const YamlNode& entry : section("set")->entries()) settings_.read(entry, "");
+  }
+
+private:
+  void remove(const YamlNode& item) {
+    if (item.text().find("->") == std::string::npos) {
+      remove_instance(item);
+      return;
+    }
+    const std::string text = text_of(parse_binding(item));
+    if (std::erase_if(system_.bindings, [&](const Binding& binding) { return text_of(binding) == text; }) == 0) {
+      item.refuse("there is no binding '{}' to remove; did you mean '{}'?", text,
+                  nearest(text, names_of(system_.bindings, text_of)));
+    }
+  }
+
+  void remove_instance(const YamlNode& item) {
+    const auto instance = std::ranges::find(system_.instances, item.text(), &Instance::key);
+    if (instance == system_.instances.end()) {
+      item.refuse("there is no instance '{}' to remove; did you mean '{}'?", item.text(),
+                  nearest_instance(item.text()));
+    }
+    const auto owns = [&](const std::string& key) { return owner_of(key, system_) == &*instance; };
+    std::erase_if(system_.settings, [&](const auto& setting) { return owns(setting.first); });
+    std::erase_if(system_.bindings, [&](const Binding& link) { return owns(link.output) || owns(link.input); });
+    system_.instances.erase(instance);
+  }
+
+  void add_or_change(const YamlNode& entry) {
+    auto instance = std::ranges::find(system_.instances, entry.key, &Instance::key);
+    if (instance == system_.instances.end()) {
+      if (entry.find("type") == nullptr) refuse_untyped(entry);
+      if (system_.instances.size() == most_instances)
+        entry.refuse("more than the limit of {} instances", most_instances);
+      instance = system_.instances.insert(instance, {.key = entry.key, .copies_origin = entry.origin});
+    }
+    for (const YamlNode& member : entry.entries()) {
+      if (member.key == "type") {
+        instance->type = member.text();
+        instance->origin = member.origin;
+      } else if (member.key == "copies") {
+        instance->copies = member.text();
+        instance->copies_origin = member.origin;
+      } else {
+        settings_.read(member, entry.key + ".");
+      }
+    }
+  }
+
+  [[noreturn]] void refuse_untyped(const YamlNode& entry) const {
+    if (system_.instances.empty()) entry.refuse("the instance '{}' has no 'type'", entry.key);
+    entry.refuse("the new instance '{}' has no 'type'; or did you mean '{}'?", entry.key, nearest_instance(entry.key));
+  }
+
+  // The new binding takes the place of the old ones, since the order of bindings is that of a target's ports.
+  void rebind(const YamlNode& item) {
+    std::vector<Binding>& bindings = system_.bindings;
+    const std::string output = parse_binding(item).output;
+    const auto first = std::ranges::find(bindings, output, &Binding::output);
+    if (first == bindings.end()) {
+      item.refuse("there is no binding from '{}' to replace; did you mean '{}'?", output,
+                  nearest(output, names_of(bindings, &Binding::output)));
+    }
+    if (!rebound_.insert(output).second) item.refuse("'{}' is rebound twice; add the second under 'bindings'", output);
+    const auto position = first - bindings.begin();
+    std::erase_if(bindings, [&](const Binding& binding) { return binding.output == output; });
+    insert(item, bindings.begin() + position);
+  }
+
+  void insert(const YamlNode& item, std::vector<Binding>::iterator position) {
+    Binding binding = parse_binding(item);
+    for (const Binding& other : system_.bindings) {
+      if (other.output != binding.output || other.input != binding.input) continue;
+      item.refuse("duplicate binding '{}'; it is also at {}", text_of(binding), other.origin);
+    }
+    if (system_.bindings.size() == most_bindings) item.refuse("more than the limit of {} bindings", most_bindings);
+    system_.bindings.insert(position, std::move(binding));
+  }
+
+  std::string nearest_instance(const std::string& key) const {
+    return nearest(key, names_of(system_.instances, &Instance::key));
+  }
+
+  Configuration& system_;
+  SettingsReader settings_;
+  std::set<std::string> rebound_;
+};
+
+std::filesystem::path find_system(const YamlNode& name, const std::filesystem::path& folder) {
+  const std::string& text = name.text();
+  if (text.find_first_of("./\\") == std::string::npos) {
+    return at_place(name.origin, [&] { return choose_file("preset", text, bundled_configs() / "systems", ".yaml"); });
+  }
+  std::filesystem::path file = folder / text;
+  if (std::error_code error; !exists(file, error)) name.refuse("there is no file {}", file.string());
+  return file;
+}
+
+// `chain` holds the files that are being read, each of which extends the next.
+Configuration read_chain(const YamlNode& node, const std::filesystem::path& folder,
+                         std::vector<std::filesystem::path> chain) {
+  if (node.kind != YamlNode::Kind::map) {
+    const std::filesystem::path file = find_system(node, folder);
+    for (const std::filesystem::path& open : chain) {
+      if (equivalent(open, file)) node.refuse("'extends' goes round in a circle, back to {}", open.string());
+    }
+    if (chain.size() == longest_chain) node.refuse("more than the limit of {} files extend one another", longest_chain);
+    chain.push_back(file);
+    const YamlNode root = read_configuration_file(file);
+    if (root.entries().empty()) root.refuse("the file is empty");
+    return read_chain(root, file.parent_path(), std::move(chain));
+  }
+  node.allow_only(system_keys());
+  const YamlNode* base = node.find("extends");
+  Configuration system = base != nullptr ? read_chain(*base, folder, std::move(chain)) : Configuration{};
+  SystemChange(system).apply(node);
+  if (system.instances.empty()) node.refuse("a system needs 'instances', or 'extends' to take them from another");
+  return system;
+}
+
+}  // namespace
+
+YamlNode read_configuration_file(const std::filesystem::path& file) {
+  YamlNode root = read_yaml(file);
+  const YamlNode* format = root.find("format");
+  if (format != nullptr && format->text() != std::to_string(configuration_format)) {
+    format->refuse("the format is '{}', and this version of triveni reads format {}", format->text(),
+                   configuration_format);
+  }
+  return root;
+}
+
+const std::vector<std::string>& system_keys() {
+  static const std::vector<std::string> keys{"format", "extends", "remove", "instances", "rebind", "bindings", "set"};
+  return keys;
+}
+
+Configuration read_system(const YamlNode& node, const std::filesystem::path& folder) {
+  return read_chain(node, folder, {});
+}
+
+void read_settings(const YamlNode& map, Configuration& configuration) {
+  SettingsReader reader(configuration);
+  for (const YamlNode& entry : map.entries()) reader.read(entry, "");
+}
+
+const Instance* owner_of(std::string_view key, const Configuration& configuration) {
+  const Instance* owner = nullptr;
+  for (const Instance& instance : configuration.instances) {
+    const bool starts_it = key.starts_with(instance.key) && key.substr(instance.key.size()).starts_with('.');
+    if (starts_it && (owner == nullptr || instance.key.size() > owner->key.size())) owner = &instance;
+  }
+  return owner;
+}
+
+}  // namespace triveni

@@ -1,0 +1,24 @@
+// Reads the description of a machine. docs/configuration.md has the format.
+#pragma once
+
+#include "sim/system/configuration.hpp"
+#include "sim/system/yaml_tree.hpp"
+
+namespace triveni {
+
+// Reads a file of either kind, and refuses a format that this version does not know.
+YamlNode read_configuration_file(const std::filesystem::path& file);
+
+// The keys that a system file may have at its top.
+const std::vector<std::string>& system_keys();
+
+// `node` is a preset's name, a path, or a map with system_keys(). Paths in it start from `folder`.
+Configuration read_system(const YamlNode& node, const std::filesystem::path& folder);
+
+// Applies a map of dotted or nested keys.
+void read_settings(const YamlNode& map, Configuration& configuration);
+
+// The instance that a parameter or socket belongs to: the one with the longest key that starts it. It may be null.
+const Instance* owner_of(std::string_view key, const Configuration& configuration);
+
+}  // namespace triveni
