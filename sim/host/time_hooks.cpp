@@ -1,8 +1,6 @@
 // The C library's clocks and sleeps, in simulated time.
-#include <poll.h>
 #include <sched.h>
 #include <sys/resource.h>
-#include <sys/select.h>
 #include <sys/time.h>
 #include <sys/times.h>
 #include <threads.h>
@@ -45,9 +43,6 @@ int sleep_until(Time deadline) {
   }
   return woken == Woken::interrupted ? EINTR : 0;
 }
-
-// Whether select() or poll() has nothing to watch, and so only sleeps.
-bool only_sleeps(bool watches_files, bool has_timeout) { return simulated() && !watches_files && has_timeout; }
 
 }  // namespace
 
@@ -148,20 +143,5 @@ int sched_yield() noexcept {
 }
 
 void thrd_yield() { sched_yield(); }
-
-int select(int count, fd_set* readable, fd_set* writable, fd_set* failed, timeval* timeout) {
-  const bool watches_files = count != 0 && (readable != nullptr || writable != nullptr || failed != nullptr);
-  if (!only_sleeps(watches_files, timeout != nullptr)) return REAL(select)(count, readable, writable, failed, timeout);
-  timespec left{timeout->tv_sec + timeout->tv_usec / million, timeout->tv_usec % million * thousand};
-  const int result = nanosleep(&left, &left);
-  *timeout = result == 0 ? timeval{} : to_timeval(left);
-  return result;
-}
-
-int poll(pollfd* files, nfds_t count, int milliseconds) {
-  if (!only_sleeps(count != 0, milliseconds >= 0)) return REAL(poll)(files, count, milliseconds);
-  const timespec duration{milliseconds / thousand, milliseconds % thousand * million};
-  return nanosleep(&duration, nullptr);
-}
 
 }  // extern "C"

@@ -5,6 +5,7 @@
 #include <sys/times.h>
 #include <threads.h>
 
+#include <array>
 #include <random>
 #include <thread>
 
@@ -72,6 +73,13 @@ PRELOADED_TEST(Sleeps, TakeSimulatedTimeOnly) {
   EXPECT_NEAR(seconds_of([] { poll(nullptr, 0, 3'600'000); }), 3600, 1e-6);
   EXPECT_NEAR(seconds_of([] { usleep(1'500'000); }), 1.5, 1e-6);
   EXPECT_NEAR(seconds_of([] { std::this_thread::sleep_until(std::chrono::system_clock::now() + 1h); }), 3600, 1e-6);
+}
+
+PRELOADED_TEST(Sleeps, OnAFileThatStaysSilentMoveTheClockToo) {
+  std::array<int, 2> ends{};
+  pipe(ends.data());
+  pollfd silent{.fd = ends[0], .events = POLLIN};
+  EXPECT_NEAR(seconds_of([&] { EXPECT_EQ(poll(&silent, 1, 2), 0); }), 2e-3, 1e-6);
 }
 
 PRELOADED_TEST(Sleeps, RefuseABadDuration) {
