@@ -12,7 +12,7 @@ set(CMAKE_UNITY_BUILD ON CACHE BOOL "Compile each folder as one unit")
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
 # Contraction is off so that every host computes the same bits.
-add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers -ffp-contract=off -fno-math-errno
+add_compile_options(-march=x86-64-v2 -Wall -Wextra -Werror -Wno-missing-field-initializers -ffp-contract=off -fno-math-errno
                     -fno-semantic-interposition)
 add_link_options(-fuse-ld=lld -Wl,--as-needed)
 include_directories(${PROJECT_SOURCE_DIR})

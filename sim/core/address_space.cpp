@@ -40,6 +40,7 @@ const Mapping* AddressSpace::search(Address address) const {
 std::uint64_t AddressSpace::take_frames(std::uint64_t count) {
   const auto hole = std::ranges::find_if(free_frames_, [&](const auto& range) { return range.second >= count; });
   if (hole == free_frames_.end()) {
+    if (frames_.size() + count > physical_bytes / page_bytes) throw Error("the machine has run out of physical memory");
     frames_.resize(frames_.size() + count);
     return frames_.size() - count;
   }

@@ -35,6 +35,8 @@ struct Mapping {
 
 class AddressSpace {
 public:
+  static constexpr std::uint64_t physical_bytes = 255 * gibibyte;  // so that a line's number fits in 32 bits
+
   AddressSpace();
 
   // Pins the pages: they get their frames now, in the order of mapping, as a driver's buffers do.

@@ -11,6 +11,11 @@ class Callback;
 template <auto Member, typename Object>
 struct BoundMethod {
   Object* object;
+
+  template <typename... Arguments>
+  auto operator()(Arguments&&... arguments) const {
+    return (object->*Member)(std::forward<Arguments>(arguments)...);
+  }
 };
 
 // Write `method<&Cache::accept>(this)` wherever a Callback is wanted.

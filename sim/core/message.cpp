@@ -2,6 +2,8 @@
 
 #include <bit>
 
+#include "sim/core/error.hpp"
+
 namespace triveni {
 
 void merge_line(std::byte* to, const std::byte* from, ByteMask mask) {
@@ -19,6 +21,18 @@ void merge_line(std::byte* to, const std::byte* from, ByteMask mask) {
       to[first] = from[first];
       mask &= mask - 1;
     }
+  }
+}
+
+void access_backing_store(const AddressSpace& space, Message& message) {
+  if (message.request > Request::atomic) throw Error("a memory cannot serve a request to {}", name_of(message.request));
+  std::byte* line = space.backing_of(message.line());
+  if (message.request == Request::read) {
+    std::memcpy(message.data.data(), line, line_bytes);
+  } else if (message.request == Request::write) {
+    merge_line(line, message.data.data(), message.mask);
+  } else {
+    message.apply_atomic(line);
   }
 }
 

@@ -5,6 +5,7 @@
 #include <cstring>
 #include <deque>
 #include <tlm>
+#include <utility>
 
 #include "sim/core/address_space.hpp"
 
@@ -82,6 +83,9 @@ struct Message : tlm::tlm_generic_payload {
   bool request_carries_data() const { return request == Request::write || request == Request::atomic; }
   bool response_carries_data() const { return request == Request::read || request == Request::atomic; }
 };
+
+// What a memory does with a read, write or atomic. Any other request is an Error.
+void access_backing_store(const AddressSpace& space, Message& message);
 
 // First in, first out, through the messages' own links. A message is in at most one queue.
 class MessageQueue {

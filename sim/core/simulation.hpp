@@ -24,7 +24,7 @@ public:
   using Error::Error;
 };
 
-// What the loader knows about an address in a program's code. Either part may be empty.
+// What the loader knows about an address in a program: a kernel's descriptor has a name, an instruction a line.
 struct CodeLocation {
   std::string kernel;
   std::string source;  // "file:line"

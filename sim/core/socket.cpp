@@ -30,7 +30,9 @@ Out::Out(Model* owner, std::string_view name, Handlers handlers)
       handlers_(handlers),
       socket_(systemc_name(name)) {
   socket_.bind(*this);
-  owner->sockets().outputs[std::string(name)].push_back(this);
+  std::vector<Out*>& array = owner->sockets().outputs[std::string(name)];
+  index_ = array.size();
+  array.push_back(this);
 }
 
 void Out::bind(In& target) {

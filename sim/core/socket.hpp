@@ -9,6 +9,7 @@
 #include <string>
 #include <tlm>
 
+#include "sim/core/divisor.hpp"
 #include "sim/core/event_core.hpp"
 #include "sim/core/message.hpp"
 #include "sim/core/observer.hpp"
@@ -33,6 +34,10 @@ public:
   Model& owner() const { return owner_; }
   std::size_t initiators() const { return initiators_; }
 
+  // Set by whoever deals addresses out to this target and its siblings, so that it can use all of its sets or rows.
+  void receive_share_of(Interleaving interleaving) { interleaving_ = interleaving; }
+  Address local_address(Address address) const { return interleaving_.within_part(address); }
+
 private:
   friend class Out;
 
@@ -44,6 +49,7 @@ private:
   Model& owner_;
   Callback<Accepted(Message&)> accept_;
   std::size_t initiators_ = 0;
+  Interleaving interleaving_{line_bytes, 1};
   tlm::tlm_target_socket<32, LineProtocol, 0> socket_;
 };
 
@@ -51,7 +57,7 @@ private:
 class Out final : private tlm::tlm_bw_transport_if<LineProtocol> {
 public:
   struct Handlers {
-    Callback<void(Message&)> response;  // may be called before send() returns
+    Callback<void(Message&)> response;  // may be called before send() returns, so it must not send
     Callback<void(Out&)> room;          // optional: the backlog has shrunk
   };
 
@@ -76,6 +82,8 @@ public:
   In* target() const { return target_; }
   // Which of its target's initiators this is.
   std::size_t port() const { return port_; }
+  // Its place in its owner's array.
+  std::size_t index() const { return index_; }
 
 private:
   friend void respond(Message& message, Time time);
@@ -94,6 +102,7 @@ private:
   Handlers handlers_;
   In* target_ = nullptr;
   std::size_t port_ = 0;
+  std::size_t index_ = 0;
   std::size_t backlog_ = 0;
   MessageQueue waiting_;
   Event resume_{method<&Out::resume>(this), Priority::arrival};

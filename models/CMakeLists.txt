@@ -1,0 +1,3 @@
+foreach(folder gpu interconnect memory queues)
+  triveni_part(${folder}_models ${folder} core)
+endforeach()

@@ -1,0 +1,67 @@
+// A vector access as runs of bytes that are contiguous both in memory and in its staging area. Both modes move data
+// this way, so the usual access, in which each lane follows the one before, is a single copy.
+#pragma once
+
+#include <bit>
+
+#include "models/gpu/work.hpp"
+#include "sim/isa/memory_access.hpp"
+
+namespace triveni::gpu {
+
+struct Run {
+  const Mapping& mapping;
+  Address address;
+  std::uint32_t bytes;
+  std::uint32_t staged;  // an offset in VectorAccess::data
+  unsigned lane;         // the first of them
+};
+
+// Throws an AccessFault for the first lane of a run that may not be accessed.
+[[noreturn]] void refuse_run(const AddressSpace& space, const gcn::VectorAccess& access, Address address,
+                             unsigned lane);
+
+// Lanes with the address of the lane before are left out: after a load, call copy_to_repeating_lanes().
+// Atomics are never merged, so each of their runs is one lane.
+template <typename Visit>
+void for_each_run(const AddressSpace& space, const gcn::VectorAccess& access, Visit visit) {
+  const bool merge = access.kind != gcn::AccessKind::atomic;
+  const gcn::LaneMask distinct = merge ? access.lanes & ~access.repeats : access.lanes;
+  const gcn::LaneMask continuing = merge ? access.follows & distinct << 1 : 0;
+  static constexpr Mapping nowhere;
+  const Mapping* mapping = &nowhere;
+  for (unsigned element = 0; element < access.elements; ++element) {
+    for (gcn::LaneMask heads = distinct & ~continuing; heads != 0; heads &= heads - 1) {
+      const unsigned lane = std::countr_zero(heads);
+      const Address address = element == 0 ? access.addresses[lane] : access.address_of(lane, element);
+      const std::uint32_t bytes = (1 + std::countr_one(continuing >> lane >> 1)) * access.bytes;
+      if (!mapping->holds(address, bytes)) {
+        mapping = space.find(address);
+        const bool allowed = mapping != nullptr && mapping->holds(address, bytes) &&
+                             (mapping->protection.writable || access.kind == gcn::AccessKind::load);
+        if (!allowed) refuse_run(space, access, address, lane);
+      }
+      visit(Run{*mapping, address, bytes, (element * gcn::wavefront_size + lane) * access.bytes, lane});
+    }
+  }
+}
+
+void copy_to_repeating_lanes(gcn::VectorAccess& access);
+
+// A call of memcpy costs several times more than these usual sizes do.
+inline void copy_bytes(std::byte* to, const std::byte* from, std::size_t bytes) {
+  if (bytes == 4) {
+    std::memcpy(to, from, 4);
+  } else if (bytes == line_bytes) {
+    std::memcpy(to, from, line_bytes);
+  } else if (bytes == 8) {
+    std::memcpy(to, from, 8);
+  } else {
+    std::memcpy(to, from, bytes);
+  }
+}
+
+// The mapping that a scalar load reads, or an AccessFault.
+const Mapping& mapping_for(const AddressSpace& space, const gcn::ScalarLoad& load, const gcn::Wavefront& state);
+
+}  // namespace triveni::gpu

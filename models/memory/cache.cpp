@@ -1,0 +1,296 @@
+// A cache that holds real data and does what its protocol table says.
+#include <numeric>
+
+#include "models/memory/cache_array.hpp"
+#include "sim/core/model.hpp"
+#include "sim/core/port.hpp"
+#include "sim/protocol/table.hpp"
+
+namespace triveni {
+namespace {
+
+using protocol::Action;
+using protocol::Transition;
+using protocol::Trigger;
+
+class Cache final : public Model {
+public:
+  explicit Cache(const Setup& setup) : Model(setup) {
+    std::iota(free_misses_.begin(), free_misses_.end(), 0);
+    population_[protocol::absent] = array_.size();
+  }
+
+private:
+  using Index = CacheArray::Index;
+
+  // A line on its way here, and the requests that wait for it.
+  struct Miss {
+    Index line = CacheArray::none;
+    MessageQueue waiting;
+  };
+
+  // What a request would do, worked out before anything changes.
+  struct Plan {
+    Index line;  // where it is, or the way to allocate
+    Transition transition;
+  };
+
+  Accepted accept(Message& message) {
+    const Accepted accepted = waiting_.offer(message, method<&Cache::take>(this));
+    if (accepted == Accepted::later) ++refusals_;
+    return accepted;
+  }
+
+  void admit() { waiting_.admit(now(), method<&Cache::take>(this)); }
+  void on_room(Out& /*socket*/) { admit(); }
+
+  bool take(Message& message) {
+    if (message.request > Request::atomic) return take_fence(message);
+    const Time start = port_.first_free(message.time);
+    if (start == never) return false;
+    const Plan plan = plan_for(message);
+    const bool may_send = plan.transition.does(Action::allocate, Action::fetch, Action::write_back, Action::forward);
+    if (!has_room_for(plan) || (may_send && out_.backlog() > 0)) return false;
+    port_.book();
+    message.time = start;
+    serve(message, plan, /*waited=*/false);
+    return true;
+  }
+
+  Plan plan_for(const Message& message) {
+    const Index set = array_.set_of(in_.local_address(message.line()));
+    const Index line = array_.find(set, message.line());
+    const CacheArray::Line found = line == CacheArray::none ? CacheArray::Line{} : array_[line];
+    const unsigned guards = (message.memory_type == MemoryType::uncached ? protocol::uncached : 0) |
+                            (message.globally_coherent ? protocol::globally_coherent : 0) |
+                            ((found.dirty | message.mask) == whole_line ? protocol::completes_line : 0);
+    constexpr std::array triggers{Trigger::load, Trigger::store, Trigger::atomic};
+    const Transition transition =
+        look_up(found.state, triggers[static_cast<std::size_t>(message.request)], guards, message.line());
+    return {transition.does(Action::allocate) ? array_.victim(set) : line, transition};
+  }
+
+  bool has_room_for(const Plan& plan) {
+    if (plan.transition.does(Action::allocate) && plan.line == CacheArray::none) return false;
+    if (plan.transition.does(Action::fetch)) return !free_misses_.empty();
+    return !plan.transition.does(Action::wait) || misses_[array_[plan.line].miss].waiting.size() < requests_per_miss_;
+  }
+
+  // Actions always run in this order, and the last of them gives the message away.
+  void serve(Message& message, const Plan& plan, bool waited) {
+    const auto [line, transition] = plan;
+    if (transition.does(Action::allocate)) allocate(line, message);
+    if (transition.does(Action::fetch)) fetch(line, message);
+    if (transition.does(Action::update, Action::write))
+      merge_line(array_.data(line), message.data.data(), message.mask);
+    if (transition.does(Action::write_back)) write_back(line, message.time);
+    if (transition.does(Action::read)) std::memcpy(message.data.data(), array_.data(line), line_bytes);
+    if (transition.does(Action::write)) array_[line].dirty |= message.mask;
+    if (transition.does(Action::operate)) operate(line, message);
+    if (line != CacheArray::none) enter(line, transition.next);
+
+    if (transition.does(Action::wait)) {
+      misses_[array_[line].miss].waiting.push(message);
+    } else if (transition.does(Action::forward)) {
+      ++forwarded_;
+      message.time += clock().period();
+      out_.send(message);
+    } else {
+      ++accesses_;
+      ++(waited || transition.does(Action::allocate) ? miss_count_ : hits_);
+      respond(message, message.time + latency_time_);
+    }
+  }
+
+  void allocate(Index line, const Message& request) {
+    if (array_[line].state != protocol::absent) {
+      ++evictions_;
+      maintain(line, Trigger::evict, request.time);
+    }
+    array_.assign(line, request.line());
+  }
+
+  void fetch(Index line, const Message& cause) {
+    const std::uint16_t miss = free_misses_.back();
+    free_misses_.pop_back();
+    array_[line].miss = miss;
+    misses_[miss].line = line;
+    Message& request = messages().make(Request::read, cause.line(), cause.time + clock().period());
+    request.memory_type = cause.memory_type;
+    request.requester = cause.requester;
+    request.tag = miss;
+    ++fetches_;
+    out_.send(request);
+  }
+
+  void write_back(Index line, Time time) {
+    if (array_[line].dirty == 0) return;
+    Message& request = messages().make(Request::write, array_.address(line), time + clock().period());
+    request.mask = std::exchange(array_[line].dirty, 0);
+    std::memcpy(request.data.data(), array_.data(line), line_bytes);
+    ++write_backs_;
+    ++unacknowledged_;
+    out_.send(request);
+  }
+
+  void operate(Index line, Message& message) {
+    const AtomicUpdate::Effect effect = message.apply_atomic(array_.data(line));
+    array_[line].dirty |= effect.written;
+    atomic_unit_free_at_ = std::max(atomic_unit_free_at_, message.time) + clock().time(effect.rounds * atomic_cycles_);
+    message.time = atomic_unit_free_at_;
+  }
+
+  void enter(Index line, protocol::State next) {
+    --population_[std::exchange(array_[line].state, next)];
+    ++population_[next];
+    if (next == protocol::absent) {
+      array_.free(line);
+    } else if (table_.states[next].transient) {
+      array_.lock(line);
+    } else {
+      array_.touch(line);
+    }
+  }
+
+  // An eviction or a fence, on one line.
+  void maintain(Index line, Trigger trigger, Time time) {
+    const Transition transition = look_up(array_[line].state, trigger, 0, array_.address(line));
+    if (transition.does(Action::write_back)) write_back(line, time);
+    if (transition.next != array_[line].state) enter(line, transition.next);
+  }
+
+  // A fence holds up everything behind it: first for the misses before it, then for the writes that it causes.
+  bool take_fence(Message& message) {
+    if (message.request == Request::launch) throw Error("{} is a cache, and cannot launch kernels", path());
+    if (free_misses_.size() < misses_.size()) return false;
+    if (!fence_applied_) {
+      apply_to_all_lines(message.request == Request::acquire ? Trigger::acquire : Trigger::release, message.time);
+    }
+    fence_applied_ = unacknowledged_ > 0;
+    if (fence_applied_) return false;
+    respond(message, std::max(message.time, last_acknowledgement_) + latency_time_);
+    return true;
+  }
+
+  void apply_to_all_lines(Trigger trigger, Time time) {
+    std::uint64_t affected_states = 0;
+    std::uint64_t remaining = 0;
+    for (std::size_t state = 1; state < table_.states.size(); ++state) {
+      const Transition transition = table_.at(state, trigger);
+      if (transition.defined && transition.next == state && transition.action_bits == 0) continue;
+      affected_states |= std::uint64_t{1} << state;
+      remaining += population_[state];
+    }
+    for (Index line = 0; remaining > 0; ++line) {
+      if ((affected_states >> array_[line].state & 1) == 0) continue;
+      maintain(line, trigger, time);
+      --remaining;
+    }
+  }
+
+  void on_response(Message& message) {
+    if (message.hops > 0) {
+      respond(message, message.time + latency_time_);  // it was forwarded
+    } else if (message.request == Request::read) {
+      fills_.push(message);
+    } else {
+      last_acknowledgement_ = std::max(last_acknowledgement_, message.time);
+      messages().recycle(message);
+      if (--unacknowledged_ == 0 && fence_applied_) schedule(retry_, now());
+    }
+  }
+
+  void fill(Message& response) {
+    const Index line = misses_[response.tag].line;
+    const Transition transition = look_up(array_[line].state, Trigger::fill, 0, response.line());
+    if (transition.does(Action::install)) merge_line(array_.data(line), response.data.data(), ~array_[line].dirty);
+    enter(line, transition.next);
+    MessageQueue waiting = std::exchange(misses_[response.tag].waiting, {});
+    free_misses_.push_back(response.tag);
+    messages().recycle(response);
+
+    // They leave one a cycle, as they came. The way and the miss register just freed are room enough for them.
+    for (Time time = now(); !waiting.empty(); time += clock().period()) {
+      Message& message = waiting.pop();
+      message.time = std::max(message.time, time);
+      serve(message, plan_for(message), /*waited=*/true);
+    }
+    admit();
+  }
+
+  Transition look_up(protocol::State state, Trigger trigger, unsigned guards, Address line) const {
+    const Transition transition = table_.at(state, trigger, guards);
+    if (!transition.defined) [[unlikely]] {
+      throw Error("{}: controller '{}' of protocol '{}' has no transition for event {} in state {} (line {:#x})",
+                  path(), *controller_, *protocol_, protocol::trigger_names.at(static_cast<std::size_t>(trigger)),
+                  table_.states[state].name, line);
+    }
+    return transition;
+  }
+
+  protocol::Controller load_table() const {
+    if (copy() > 0) return static_cast<const Cache*>(simulation().copies_of(key()).front())->table_;
+    protocol::Protocol controllers;
+    try {
+      controllers = protocol::load(protocol::locate(*protocol_));
+    } catch (const Error& error) {
+      refuse(error.what(), {"protocol"});
+    }
+    if (!controllers.contains(*controller_)) {
+      refuse(fmt::format("no such controller; did you mean '{}'?", nearest(*controller_, keys_of(controllers))),
+             {"protocol", "controller"});
+    }
+    return controllers.at(*controller_);
+  }
+
+  std::uint64_t count_sets() const {
+    const std::uint64_t one_set_each = slices_ * ways_ * line_bytes;
+    if (size_ % one_set_each != 0)
+      refuse("the size must be a multiple of slices x ways x 64 B", {"size", "slices", "ways"});
+    return size_ / one_set_each;
+  }
+
+  TextParam protocol_{this, "protocol", {"kaveri", {}, "A bundled protocol, or the path of a table"}};
+  TextParam controller_{this, "controller", {"write_back", {}, "Which of the protocol's controllers this cache is"}};
+  Param size_{
+      this, "size", {Unit::bytes, 64 * kibibyte, line_bytes, 256 * mebibyte, "Capacity of all slices together"}};
+  Param slices_{this, "slices", {Unit::count, 1, 1, 256, "Copies that share the size, each for its own addresses"}};
+  Param ways_{this, "ways", {Unit::count, 8, 1, CacheArray::most_ways, "Lines in a set"}};
+  Param latency_{this, "latency", {Unit::cycles, 10, 1, 100'000, "Time that this cache adds to every access"}};
+  Param queue_{this, "queue", {Unit::count, 16, 1, Port::deepest, "Requests that may wait for the one lookup a cycle"}};
+  Param outstanding_misses_{this, "outstanding_misses", {Unit::count, 32, 1, 4096, "Lines being fetched at once"}};
+  Param requests_per_miss_{
+      this, "requests_per_miss", {Unit::count, 32, 1, 4096, "Requests that may wait for one line"}};
+  Param atomic_cycles_{this, "atomic_cycles", {Unit::cycles, 1, 1, 1000, "Time between atomics on one word"}};
+  Counter accesses_{this, "accesses", Unit::count, "Requests that this cache answered itself"};
+  Counter hits_{this, "hits", Unit::count, "Accesses that found their line"};
+  Counter miss_count_{this, "misses", Unit::count, "Accesses that allocated their line or waited for it"};
+  Counter forwarded_{this, "forwarded", Unit::count, "Requests left to the next level, such as writes through"};
+  Counter fetches_{this, "fetches", Unit::count, "Lines read from the next level"};
+  Counter evictions_{this, "evictions", Unit::count, "Lines replaced to make room"};
+  Counter write_backs_{this, "write_backs", Unit::count, "Dirty lines written to the next level"};
+  Counter refusals_{this, "refusals", Unit::count, "Requests held up by a full queue, set or miss table"};
+
+  In in_{this, "in", method<&Cache::accept>(this)};
+  Out out_{this, "out", {method<&Cache::on_response>(this), method<&Cache::on_room>(this)}};
+  Event retry_{method<&Cache::admit>(this)};
+  Port port_{*this, queue_, retry_};
+  WaitingRoom waiting_;
+  DelayQueue fills_{this, method<&Cache::fill>(this)};
+
+  protocol::Controller table_ = load_table();
+  CacheArray array_{count_sets(), ways_};
+  std::vector<std::uint64_t> population_ = std::vector<std::uint64_t>(table_.states.size());  // lines in each state
+  std::vector<Miss> misses_ = std::vector<Miss>(outstanding_misses_);
+  std::vector<std::uint16_t> free_misses_ = std::vector<std::uint16_t>(outstanding_misses_);
+  Time latency_time_ = clock().time(latency_);
+  Time atomic_unit_free_at_ = 0;
+  std::uint64_t unacknowledged_ = 0;  // write-backs
+  Time last_acknowledgement_ = 0;
+  bool fence_applied_ = false;
+};
+
+const Registered<Model, Cache> cache_type{"cache", "A set-associative cache driven by a protocol table"};
+
+}  // namespace
+}  // namespace triveni

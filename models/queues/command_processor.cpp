@@ -1,0 +1,225 @@
+// Takes AQL packets from queues in memory. For each: the acquire fence, the kernel, the release fence, the signal.
+#include <bit>
+
+#include "sim/core/model.hpp"
+#include "sim/isa/devices.hpp"
+
+namespace triveni {
+namespace {
+
+class CommandProcessor final : public Model, public QueueProcessor {
+public:
+  using Model::Model;
+
+  std::size_t queue_slots() const override { return slots_; }
+
+  std::size_t add_queue(Address descriptor, Interrupts interrupts) override {
+    if (queues_.size() == slots_) throw Error("{} has no free queue", key());
+    queues_.push_back(std::make_unique<Queue>(*this, queues_.size(), descriptor, std::move(interrupts)));
+    return queues_.size() - 1;
+  }
+
+  void ring_doorbell(std::size_t queue, std::uint64_t write_index) override { queues_.at(queue)->ring(write_index); }
+  void code_changed() override { ++code_version_; }
+
+private:
+  // A queue works through its packets one step at a time. Each step sends some requests, and names the step that
+  // follows when all have been answered.
+  class Queue final : AtomicUpdate {
+  public:
+    Queue(CommandProcessor& processor, std::size_t number, Address descriptor, Interrupts interrupts)
+        : processor_(processor), number_(number), descriptor_(descriptor), interrupts_(std::move(interrupts)) {}
+
+    void ring(std::uint64_t write_index) {
+      write_index_ = write_index;
+      if (step_ == nullptr) then(&Queue::fetch_packet, processor_.doorbell_latency_);
+    }
+
+    void on_response(const Message& message) {
+      if (message.request == Request::read) launch_.packet = std::bit_cast<aql::DispatchPacket>(message.data);
+      ready_at_ = std::max(ready_at_, message.time);
+      if (--unanswered_ == 0) processor_.schedule(continue_, ready_at_);
+    }
+
+  private:
+    using Step = void (Queue::*)();
+
+    void fetch_packet() {
+      if (read_index_ == write_index_) return;
+      // The hardware keeps these fields in registers, so reading them takes no time.
+      aql::Queue queue;
+      std::memcpy(&queue, mapping_of(descriptor_, sizeof queue).backing(descriptor_), sizeof queue);
+      launch_.queue_address = descriptor_;
+      launch_.packet_address = queue.ring + read_index_ % queue.packets * sizeof(aql::DispatchPacket);
+      launch_.packet_index = read_index_;
+      launch_.scratch = queue.scratch;
+      processor_.memory_.send(access(Request::read, launch_.packet_address, sizeof(aql::DispatchPacket)));
+      then(&Queue::decode_packet);
+    }
+
+    void decode_packet() {
+      if (launch_.packet.header.type != aql::PacketType::kernel_dispatch) {
+        throw Error("{}: packet {} of queue {} is not a kernel dispatch", processor_.key(), read_index_, number_);
+      }
+      ++processor_.packets_;
+      then(&Queue::acquire_shared, processor_.packet_latency_);
+    }
+
+    // From the bottom up, or an upper cache could refill from a stale line below it.
+    void acquire_shared() {
+      if (launch_.packet.header.acquire == aql::Scope::system) fence(Request::acquire, processor_.shared_caches_);
+      then(&Queue::acquire_private);
+    }
+
+    void acquire_private() {
+      if (launch_.packet.header.acquire != aql::Scope::none) fence(Request::acquire, processor_.data_caches_);
+      // Other queues may be about to run the new code too, so each invalidates for itself.
+      if (std::exchange(code_version_, processor_.code_version_) != processor_.code_version_) {
+        fence(Request::acquire, processor_.code_caches_);
+      }
+      then(&Queue::run_kernel);
+    }
+
+    void run_kernel() {
+      launch_.record = {.number = processor_.kernels_started_++, .start = processor_.now()};
+      Message& message = request(Request::launch, 0);
+      message.attachment = &launch_;
+      processor_.launch_.send(message);
+      for (Observer* observer : observers()) observer->kernel_started(launch_.record);
+      interrupts_.started(launch_.record.start);
+      then(&Queue::release_private);
+    }
+
+    void release_private() {
+      if (launch_.packet.header.release != aql::Scope::none) fence(Request::release, processor_.data_caches_);
+      shared_level_ = 0;
+      then(&Queue::release_shared);
+    }
+
+    // A level at a time from the top, so that what one writes back is pushed on by the next.
+    void release_shared() {
+      FanOut& caches = processor_.shared_caches_;
+      if (launch_.packet.header.release != aql::Scope::system || shared_level_ == caches.size()) {
+        signal_completion();
+        return;
+      }
+      const std::string& level = caches[shared_level_].target()->owner().key();
+      for (; shared_level_ < caches.size() && caches[shared_level_].target()->owner().key() == level; ++shared_level_) {
+        caches[shared_level_].send(request(Request::release, 0));
+      }
+      then(&Queue::release_shared);
+    }
+
+    void signal_completion() {
+      KernelRecord& record = launch_.record;
+      record.end = processor_.now();
+      record.cycles = processor_.clock().cycle_at(record.end - record.start);
+      for (Observer* observer : observers()) observer->kernel_finished(record);
+
+      store(launch_.packet_address, aql::Header{});
+      store(descriptor_ + offsetof(aql::Queue, read_index), ++read_index_);
+      if (launch_.packet.completion_signal != 0) {
+        Message& message = access(Request::atomic, launch_.packet.completion_signal + offsetof(aql::Signal, value),
+                                  sizeof(std::int64_t));
+        message.attachment = this;
+        processor_.memory_.send(message);
+      }
+      then(&Queue::interrupt);
+    }
+
+    Effect apply(const Message& request, std::byte* line) override {
+      --reinterpret_cast<aql::Signal*>(line)->value;
+      return {request.mask};
+    }
+
+    void interrupt() {
+      then(&Queue::fetch_packet);
+      interrupts_.completed(launch_.record.end);
+    }
+
+    void then(Step step, Cycle delay = 0) {
+      step_ = step;
+      ready_at_ = std::max(ready_at_, processor_.now() + processor_.clock().time(delay));
+      // Answers may come before their step has sent everything, which this undoes.
+      processor_.core().cancel(continue_);
+      if (unanswered_ == 0) processor_.schedule(continue_, ready_at_);
+    }
+
+    void take_step() { (this->*std::exchange(step_, nullptr))(); }
+
+    Message& request(Request kind, Address line) {
+      ++unanswered_;
+      Message& message = processor_.messages().make(kind, line, processor_.now());
+      message.tag = number_;
+      return message;
+    }
+
+    Message& access(Request kind, Address address, std::uint64_t bytes) {
+      const Mapping& mapping = mapping_of(address, bytes);
+      Message& message = request(kind, line_of(mapping.physical(address)));
+      message.memory_type = mapping.protection.type;
+      message.mask = byte_range(address % line_bytes, bytes);
+      return message;
+    }
+
+    template <typename Value>
+    void store(Address address, const Value& value) {
+      Message& message = access(Request::write, address, sizeof value);
+      std::memcpy(&message.data[address % line_bytes], &value, sizeof value);
+      processor_.memory_.send(message);
+    }
+
+    void fence(Request kind, FanOut& caches) {
+      for (std::size_t cache = 0; cache < caches.size(); ++cache) caches[cache].send(request(kind, 0));
+    }
+
+    const Mapping& mapping_of(Address address, std::uint64_t bytes) const {
+      const Mapping* mapping = processor_.simulation().address_space().find(address);
+      if (mapping == nullptr || !mapping->holds(address, bytes)) {
+        throw Error("{}: queue {} refers to {:#x}, which is not mapped", processor_.key(), number_, address);
+      }
+      return *mapping;
+    }
+
+    const std::vector<Observer*>& observers() const { return processor_.simulation().observers().of_kernels; }
+
+    CommandProcessor& processor_;
+    std::size_t number_;
+    Address descriptor_;
+    Interrupts interrupts_;
+    std::uint64_t read_index_ = 0;
+    std::uint64_t write_index_ = 0;
+    std::uint64_t code_version_ = 0;
+    KernelLaunch launch_;
+    std::size_t shared_level_ = 0;  // the first of the shared caches that has not yet been released
+    Step step_ = nullptr;
+    std::size_t unanswered_ = 0;
+    Time ready_at_ = 0;
+    Event continue_{method<&Queue::take_step>(this)};
+  };
+
+  void on_response(Message& message) {
+    queues_[message.tag]->on_response(message);
+    messages().recycle(message);
+  }
+
+  Param slots_{this, "queues", {Unit::count, 64, 1, 1024, "Hardware queues, and so kernels that can run at once"}};
+  Param doorbell_latency_{this, "doorbell_latency", {Unit::cycles, 360, 0, 10'000'000, "From a doorbell to the fetch"}};
+  Param packet_latency_{this, "packet_latency", {Unit::cycles, 700, 0, 10'000'000, "Firmware's time for a packet"}};
+  Counter packets_{this, "packets", Unit::count, "AQL packets carried out"};
+
+  Out::Handlers handlers_{method<&CommandProcessor::on_response>(this)};
+  Out memory_{this, "memory", handlers_};
+  Out launch_{this, "launch", handlers_};
+  FanOut data_caches_{this, "data_caches", handlers_};      // fenced at agent scope
+  FanOut shared_caches_{this, "shared_caches", handlers_};  // fenced at system scope; bind the upper level first
+  FanOut code_caches_{this, "code_caches", handlers_};
+  std::vector<std::unique_ptr<Queue>> queues_;
+  std::uint64_t kernels_started_ = 0;
+  std::uint64_t code_version_ = 0;
+};
+
+const Registered<Model, CommandProcessor> command_processor_type{"command_processor", "Carries out AQL packets"};
+
+}  // namespace
+}  // namespace triveni

@@ -1,0 +1,45 @@
+// A DMA engine, as a set-up time and a rate. Its traffic does not pass through the interconnect or the DRAM.
+#include "sim/core/model.hpp"
+#include "sim/isa/devices.hpp"
+
+namespace triveni {
+namespace {
+
+class RateLimitedCopyEngine final : public Model, public CopyEngine {
+public:
+  using Model::Model;
+
+  void transfer(Direction direction, std::uint64_t bytes, Callback<void()> done) override {
+    const std::array<std::uint64_t, 3> rates{to_device_, to_host_, within_device_};
+    const auto duration =
+        static_cast<Time>(__uint128_t{bytes} * second / rates.at(static_cast<std::size_t>(direction)));
+    ++transfers_;
+    bytes_ += bytes;
+    done_ = done;
+    schedule(finish_, now() + clock().time(setup_) + duration);
+  }
+
+private:
+  static constexpr std::uint64_t megabyte = 1'000'000;
+  static NumberSpec rate(std::uint64_t initial, std::string_view doc) {
+    return {Unit::bandwidth, initial, megabyte, 10'000'000 * megabyte, doc};
+  }
+
+  void finish() { done_(); }
+
+  Param setup_{this, "setup", {Unit::cycles, 1440, 0, 10'000'000, "Time before a transfer's first byte"}};
+  Param to_device_{this, "to_device", rate(8420 * megabyte, "Rate from the program's memory into a buffer")};
+  Param to_host_{this, "to_host", rate(5400 * megabyte, "Rate from a buffer into the program's memory")};
+  Param within_device_{this, "within_device", rate(12'200 * megabyte, "Rate of copying or filling a buffer")};
+  Counter transfers_{this, "transfers", Unit::count, "Reads, writes, copies and fills of buffers"};
+  Counter bytes_{this, "bytes", Unit::bytes, "Data that they moved"};
+
+  Callback<void()> done_;
+  Event finish_{method<&RateLimitedCopyEngine::finish>(this)};
+};
+
+const Registered<Model, RateLimitedCopyEngine> copy_engine_type{"copy_engine",
+                                                                "Reads, writes, copies and fills buffers"};
+
+}  // namespace
+}  // namespace triveni

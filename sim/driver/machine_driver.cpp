@@ -1,0 +1,295 @@
+#include "sim/driver/machine_driver.hpp"
+
+#include <deque>
+
+#include "sim/core/model.hpp"
+#include "sim/driver/command_graph.hpp"
+#include "sim/driver/hardware_queue.hpp"
+#include "sim/driver/transfers.hpp"
+#include "sim/isa/code_object.hpp"
+
+namespace triveni::driver {
+namespace {
+
+class MachineDriver final : public Driver {
+public:
+  explicit MachineDriver(Simulation& simulation) : simulation_(simulation) {
+    simulation_.set_locator([this](Address address) { return locate(address); });
+    gpu_.when_only_spinning([this] { on_spin_alarm(); });
+  }
+
+  ~MachineDriver() override {
+    simulation_.core().cancel(start_ready_);
+    simulation_.set_locator(nullptr);
+  }
+
+  DeviceProperties device() const override {
+    // As AMD's driver reports them, so that programs size their work as they do on the chip.
+    constexpr std::uint64_t local_memory_of_a_group = 32 * kibibyte;
+    constexpr std::uint64_t cache_bytes = 16 * kibibyte;
+    return {properties_.compute_units, properties_.clock_hertz,
+            std::min(properties_.local_memory_bytes, local_memory_of_a_group), properties_.global_memory_bytes,
+            cache_bytes};
+  }
+
+  Time now() const override { return simulation_.core().now(); }
+
+  Address allocate(std::uint64_t bytes) override {
+    if (bytes > properties_.global_memory_bytes - allocated_bytes_) return 0;
+    const Address address = buffers_.allocate(bytes);
+    if (address == 0) return 0;
+    allocations_.emplace(address, bytes);
+    allocated_bytes_ += bytes;
+    ++memory_version_;  // its frames may have been another buffer's
+    return address;
+  }
+
+  Address load_code(std::span<const std::byte> code_object) override {
+    gcn::CodeObject code(code_object);
+    const Address address = allocate(code.image_size());
+    if (address == 0) throw Error("no room for a program of {} bytes", code.image_size());
+    code.load(buffers_.view(address, code.image_size()), address);
+    programs_.emplace(address, std::move(code));
+    processor_.code_changed();
+    return address;
+  }
+
+  void release(Address allocation) override {
+    require_live(allocation);
+    const std::uint64_t bytes = allocations_.extract(allocation).mapped();
+    allocated_bytes_ -= bytes;
+    backlog_bytes_ += bytes;
+    releases_.push_back({allocation, bytes, commands_.last()});
+    free_released();
+  }
+
+  std::span<std::byte> view(Address address, std::uint64_t bytes) override { return buffers_.view(address, bytes); }
+
+  void publish(Address address, std::uint64_t bytes) override {
+    buffers_.mapping_of(address, bytes);
+    ++memory_version_;
+  }
+
+  CommandId submit(Command command) override {
+    if (const auto* launch = std::get_if<Launch>(&command.work)) check(*launch);
+    if (const auto transfer = plan_transfer(command, buffers_)) {
+      for (const Address allocation : transfer->allocations) require_live(allocation);
+    }
+    run_until([this] { return commands_.size() < most_backlog_commands && backlog_bytes_ < most_backlog_bytes; },
+              never);
+    const CommandId id = commands_.add(std::move(command));
+    backlog_bytes_ += host_bytes_of(id);
+    // Not here, because the caller must learn the command's number before it hears of it.
+    simulation_.core().schedule(start_ready_, now());
+    return id;
+  }
+
+  void open_gate(CommandId gate, bool succeeded) override {
+    if (succeeded) {
+      commands_.open(gate);
+      simulation_.core().schedule(start_ready_, now());
+    } else {
+      for (const CommandId id : commands_.doom(gate)) finish(id, Notice::Kind::cancelled, now());
+    }
+  }
+
+  Outcome run(std::span<const CommandId> any_of, Time patience) override {
+    constexpr Time end_of_time = Time{1} << 62;
+    if (patience != never && patience > end_of_time - now()) throw Error("simulated time cannot pass 53 days");
+    return run_until(
+        [&] { return std::ranges::any_of(any_of, [this](CommandId id) { return commands_.finished(id); }); },
+        patience == never ? never : now() + patience);
+  }
+
+  std::string explain_stall() const override { return gpu_.describe_wavefronts() + commands_.describe_waits(); }
+  void listen(std::function<void(const Notice&)> listener) override { listeners_.push_back(std::move(listener)); }
+
+private:
+  // Past these, submit() waits, so that memory stays flat however far ahead a program runs.
+  static constexpr std::size_t most_backlog_commands = 4096;
+  static constexpr std::uint64_t most_backlog_bytes = 32 * mebibyte;
+
+  struct Release {
+    Address allocation;
+    std::uint64_t bytes;
+    CommandId after;
+  };
+
+  struct QueueSlot {
+    std::unique_ptr<HardwareQueue> queue;
+    CommandId running = 0;
+  };
+
+  template <typename Interface>
+  Interface& require(std::string_view type) const {
+    auto* model = simulation_.find<Interface>();
+    if (model == nullptr) throw Error("the machine needs an instance of type {}", type);
+    return *model;
+  }
+
+  void require_live(Address allocation) const {
+    if (!allocations_.contains(allocation)) throw Error("nothing is allocated at {:#x}", allocation);
+  }
+
+  const gcn::KernelInfo& kernel_of(const Launch& launch) const {
+    const auto program = programs_.find(launch.code);
+    const gcn::KernelInfo* kernel = program == programs_.end() ? nullptr : program->second.find_kernel(launch.kernel);
+    if (kernel == nullptr) throw Error("there is no kernel '{}' in a program at {:#x}", launch.kernel, launch.code);
+    return *kernel;
+  }
+
+  void check(const Launch& launch) const {
+    constexpr std::uint64_t largest_group = 1024;
+    require_live(launch.code);
+    kernel_of(launch);
+    const auto [x, y, z] = launch.group;
+    const bool shaped = std::max({x, y, z}) <= largest_group && x * y * z - 1 < largest_group &&
+                        std::ranges::min(launch.grid) > 0 && launch.dimensions - 1 < 3;
+    if (!shaped) throw Error("a launch of kernel '{}' has an impossible shape", launch.kernel);
+    if (launch.arguments.size() > HardwareQueue::most_argument_bytes || launch.local_bytes > gibibyte) {
+      throw Error("a launch of kernel '{}' has too many bytes of arguments or local memory", launch.kernel);
+    }
+  }
+
+  template <typename Condition>
+  Outcome run_until(Condition done, Time until) {
+    const gcn::FloatEnvironment environment;
+    spin_alarms_ = 0;
+    // The event core stops whenever a command finishes, and at each alarm.
+    while (!done()) {
+      if (!simulation_.run(until)) return until == never ? Outcome::stuck : Outcome::timed_out;
+      if (until == never && spin_alarms_ > 1) return Outcome::stuck;
+    }
+    return Outcome::finished;
+  }
+
+  // One alarm may date from before the host's last move; a second, with nothing finishing between, cannot.
+  void on_spin_alarm() {
+    if (transfers_.empty()) ++spin_alarms_;
+    simulation_.core().stop();
+  }
+
+  void start_ready() {
+    while (const std::optional<CommandId> id = commands_.take_ready()) {
+      const Command& command = commands_.at(*id);
+      if (std::holds_alternative<Launch>(command.work)) {
+        launches_.push_back(*id);
+      } else if (std::holds_alternative<Marker>(command.work) || std::holds_alternative<Gate>(command.work)) {
+        notify({*id, Notice::Kind::started, now()});
+        finish(*id, Notice::Kind::completed, now());
+      } else {
+        transfers_.push_back(*id);
+        if (transfers_.size() == 1) start_transfer();
+      }
+    }
+    start_launches();
+  }
+
+  void start_launches() {
+    for (; !launches_.empty(); launches_.pop_front()) {
+      QueueSlot* slot = idle_queue();
+      if (slot == nullptr) return;
+      slot->running = launches_.front();
+      const auto& launch = std::get<Launch>(commands_.at(slot->running).work);
+      slot->queue->dispatch(launch, kernel_of(launch), memory_version_);
+      if (simulation_.mode() == Mode::functional) ++memory_version_;  // it writes behind the caches
+    }
+  }
+
+  QueueSlot* idle_queue() {
+    if (const auto idle = std::ranges::find(queues_, 0, &QueueSlot::running); idle != queues_.end()) return &*idle;
+    if (queues_.size() == processor_.queue_slots()) return nullptr;
+    QueueSlot& slot = queues_.emplace_back();
+    QueueProcessor::Interrupts interrupts{
+        .started = [this, &slot](Time start) { notify({slot.running, Notice::Kind::started, start}); },
+        .completed = [this, &slot](Time end) { finish(std::exchange(slot.running, 0), Notice::Kind::completed, end); }};
+    slot.queue =
+        std::make_unique<HardwareQueue>(queue_memory_, processor_, properties_.wavefront_slots, std::move(interrupts));
+    return &slot;
+  }
+
+  void start_transfer() {
+    const Transfer transfer = *plan_transfer(commands_.at(transfers_.front()), buffers_);
+    notify({transfers_.front(), Notice::Kind::started, now()});
+    copy_engine_.transfer(transfer.direction, transfer.bytes, method<&MachineDriver::end_transfer>(this));
+  }
+
+  void end_transfer() {
+    const CommandId id = transfers_.front();
+    transfers_.pop_front();
+    move_bytes(commands_.at(id), buffers_);
+    if (!std::holds_alternative<Read>(commands_.at(id).work)) ++memory_version_;
+    finish(id, Notice::Kind::completed, now());
+    if (!transfers_.empty()) start_transfer();
+  }
+
+  void finish(CommandId id, Notice::Kind kind, Time time) {
+    backlog_bytes_ -= host_bytes_of(id);
+    notify({id, kind, time});
+    commands_.finish(id);
+    free_released();
+    spin_alarms_ = 0;
+    simulation_.core().schedule(start_ready_, now());
+    simulation_.core().stop();
+  }
+
+  // What a replay must keep in memory until the command has finished.
+  std::uint64_t host_bytes_of(CommandId id) const {
+    const auto* write = std::get_if<Write>(&commands_.at(id).work);
+    return write == nullptr ? 0 : write->extent.total();
+  }
+
+  // Every kernel ends by writing back the caches, so none still holds a dirty line of these.
+  void free_released() {
+    for (; !releases_.empty() && commands_.all_finished_up_to(releases_.front().after); releases_.pop_front()) {
+      backlog_bytes_ -= releases_.front().bytes;
+      programs_.erase(releases_.front().allocation);
+      buffers_.free(releases_.front().allocation);
+    }
+  }
+
+  void notify(const Notice& notice) const {
+    for (const auto& listener : listeners_) listener(notice);
+  }
+
+  CodeLocation locate(Address address) const {
+    const auto next = programs_.upper_bound(address);
+    if (next == programs_.begin()) return {};
+    const auto& [base, code] = *std::prev(next);
+    const auto kernel = std::ranges::find(code.kernels(), address - base, &gcn::KernelInfo::descriptor_offset);
+    if (kernel != code.kernels().end()) return {.kernel = kernel->name};
+    return {.source = code.source_line(address - base)};
+  }
+
+  Simulation& simulation_;
+  ComputeDevice& gpu_ = require<ComputeDevice>("gcn_gpu");
+  QueueProcessor& processor_ = require<QueueProcessor>("command_processor");
+  CopyEngine& copy_engine_ = require<CopyEngine>("copy_engine");
+  ComputeDevice::Properties properties_ = gpu_.properties();
+
+  // Apart, so that a program's addresses do not depend on how many queues this machine happens to use.
+  DeviceMemory buffers_{simulation_.address_space(), 0x2000'0000'0000};
+  DeviceMemory queue_memory_{simulation_.address_space(), 0x3800'0000'0000};
+  std::map<Address, std::uint64_t> allocations_;  // the sizes of those that have not been released
+  std::uint64_t allocated_bytes_ = 0;
+  std::map<Address, gcn::CodeObject> programs_;
+  std::deque<Release> releases_;
+  std::uint64_t memory_version_ = 1;
+
+  CommandGraph commands_;
+  std::uint64_t backlog_bytes_ = 0;
+  std::deque<CommandId> launches_;   // ready, and waiting for a queue
+  std::deque<CommandId> transfers_;  // the first is under way
+  std::deque<QueueSlot> queues_;
+  unsigned spin_alarms_ = 0;
+  Event start_ready_{method<&MachineDriver::start_ready>(this)};
+  std::vector<std::function<void(const Notice&)>> listeners_;
+};
+
+}  // namespace
+
+std::unique_ptr<Driver> make_machine_driver(Simulation& simulation) {
+  return std::make_unique<MachineDriver>(simulation);
+}
+
+}  // namespace triveni::driver

@@ -1,0 +1,72 @@
+// What a driver needs of the hardware besides its memory: registers and interrupts. Find each with Simulation::find.
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "sim/core/callback.hpp"
+#include "sim/core/message.hpp"
+#include "sim/core/observer.hpp"
+#include "sim/isa/aql.hpp"
+
+namespace triveni {
+
+// Reads packets from queues in memory, and has them carried out.
+class QueueProcessor {
+public:
+  struct Interrupts {
+    std::function<void(Time start)> started;
+    std::function<void(Time end)> completed;  // after the packet's signal has been written
+  };
+
+  virtual ~QueueProcessor() = default;
+
+  virtual std::size_t queue_slots() const = 0;
+  // Returns the number of the queue's doorbell.
+  virtual std::size_t add_queue(Address descriptor, Interrupts interrupts) = 0;
+  virtual void ring_doorbell(std::size_t queue, std::uint64_t write_index) = 0;
+  // Has the next packet's acquire reach the instruction caches too.
+  virtual void code_changed() = 0;
+};
+
+// Rides on a launch request, which is answered when the last work-group has ended.
+struct KernelLaunch : Attachment {
+  aql::DispatchPacket packet;
+  Address packet_address = 0;
+  Address queue_address = 0;
+  Address scratch = 0;
+  std::uint64_t packet_index = 0;
+  KernelRecord record;  // the device fills in all but the number and the times
+};
+
+class ComputeDevice {
+public:
+  struct Properties {
+    std::uint64_t compute_units;
+    std::uint64_t clock_hertz;
+    std::uint64_t wavefront_slots;  // in all compute units together
+    std::uint64_t local_memory_bytes;
+    std::uint64_t global_memory_bytes;
+  };
+
+  virtual ~ComputeDevice() = default;
+
+  virtual Properties properties() const = 0;
+  // Interrupts now and then while every wavefront goes round a loop that changes nothing, or waits for one that does.
+  virtual void when_only_spinning(std::function<void()> interrupt) = 0;
+  // Who waits for what.
+  virtual std::string describe_wavefronts() const = 0;
+};
+
+// Takes the time that a transfer needs. The driver moves the bytes when it is done.
+class CopyEngine {
+public:
+  enum class Direction : std::uint8_t { to_device, to_host, within_device };
+
+  virtual ~CopyEngine() = default;
+
+  // One transfer at a time.
+  virtual void transfer(Direction direction, std::uint64_t bytes, Callback<void()> done) = 0;
+};
+
+}  // namespace triveni
