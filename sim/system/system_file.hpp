@@ -1,8 +1,8 @@
 // Reads the description of a machine. docs/configuration.md has the format.
 #pragma once
 
+#include "sim/core/yaml_tree.hpp"
 #include "sim/system/configuration.hpp"
-#include "sim/system/yaml_tree.hpp"
 
 namespace triveni {
 
