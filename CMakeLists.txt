@@ -14,7 +14,7 @@ include(cmake/targets.cmake)
 # The simulator proper: every part adds its objects to this one library.
 add_library(simulator SHARED)
 set_target_properties(simulator PROPERTIES OUTPUT_NAME triveni)
-target_link_options(simulator PRIVATE -Wl,-Bsymbolic)
+target_link_options(simulator PRIVATE -Wl,-Bsymbolic-functions)
 
 triveni_add_folders(sim/* models workloads)
 add_custom_target(product)  # all but the tests and benchmarks

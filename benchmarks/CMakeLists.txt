@@ -1,0 +1,3 @@
+add_executable(event_core event_core.cpp)
+set_target_properties(event_core PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(event_core PRIVATE simulator)

@@ -1,0 +1,1 @@
+triveni_test(models compiler_client)
