@@ -298,10 +298,10 @@ std::string_view mnemonic(const Instruction& instruction) { return instruction.o
 
 std::string disassemble(const Instruction& instruction) { return Printer(instruction).text(); }
 
-std::string disassemble(const CodeObject& object) {
+std::string disassemble(const CodeObject& object, std::string_view only) {
   std::string listing;
   for (const Symbol& symbol : object.symbols()) {
-    if (!symbol.is_function) continue;
+    if (!symbol.is_function || (!only.empty() && symbol.name != only)) continue;
     listing += fmt::format("{}{}:\n", listing.empty() ? "" : "\n", symbol.name);
     if (const KernelInfo* kernel = object.find_kernel(symbol.name)) {
       listing += fmt::format("; kernel: {} scalar and {} vector registers, {} bytes of LDS, {} of scratch memory\n",

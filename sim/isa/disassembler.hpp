@@ -14,7 +14,7 @@ std::string_view mnemonic(const Instruction& instruction);
 
 std::string disassemble(const Instruction& instruction);
 
-// A listing by function, with offsets, encodings and source lines.
-std::string disassemble(const CodeObject& object);
+// A listing by function, with offsets, encodings and source lines. If `only` is a name, of that function alone.
+std::string disassemble(const CodeObject& object, std::string_view only = {});
 
 }  // namespace triveni::gcn

@@ -1,0 +1,9 @@
+# Linked statically, since every run waits for the loader.
+set(Boost_USE_STATIC_LIBS ON)
+find_package(Boost REQUIRED COMPONENTS program_options)
+find_package(nlohmann_json REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(cli ${sources})
+set_target_properties(cli PROPERTIES OUTPUT_NAME triveni)
+target_link_libraries(cli PRIVATE simulator Boost::program_options nlohmann_json::nlohmann_json)

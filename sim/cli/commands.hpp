@@ -1,0 +1,18 @@
+// Each command takes the words after its name, and returns the exit status.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace triveni::cli {
+
+using Words = std::vector<std::string>;
+
+int run_command(const Words& words);
+int record_command(const Words& words);
+int replay_command(const Words& words);
+int params_command(const Words& words);
+int disasm_command(const Words& words);
+int compile_command(const Words& words);
+
+}  // namespace triveni::cli

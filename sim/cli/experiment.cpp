@@ -1,0 +1,115 @@
+#include "sim/cli/experiment.hpp"
+
+#include <algorithm>
+#include <csignal>
+#include <cstring>
+
+#include "sim/cli/child.hpp"
+#include "sim/cli/host_record.hpp"
+#include "sim/cli/output_folder.hpp"
+#include "sim/cli/summary.hpp"
+#include "sim/cli/workload.hpp"
+#include "sim/core/files.hpp"
+#include "sim/driver/machine_driver.hpp"
+#include "sim/driver/readable.hpp"
+#include "sim/system/builder.hpp"
+
+namespace triveni::cli {
+namespace {
+
+// Builds the machine once, so that whatever is wrong with it is said before the program starts.
+std::string check_and_resolve(const Configuration& configuration) {
+  const std::unique_ptr<Simulation> simulation = build_simulation(configuration);
+  driver::make_machine_driver(*simulation);
+  return resolved_yaml(configuration, simulation->settings());
+}
+
+// What all the command's OpenCL processes left behind.
+struct Findings {
+  std::string summary;
+  std::size_t processes = 0;
+  std::size_t without_statistics = 0;
+  bool partial = false;
+  std::uint64_t instructions = 0;
+  std::uint64_t time_ns = 0;
+};
+
+Findings read_findings(const OutputFolder& folder) {
+  Findings findings{.processes = folder.roster().size()};
+  for (std::size_t process = 1; process <= findings.processes; ++process) {
+    const std::filesystem::path file = driver::file_of_process(folder.path() / "stats.json", process);
+    if (!exists(file)) {
+      ++findings.without_statistics;
+      continue;
+    }
+    const Totals totals = read_totals(file);
+    if (findings.processes > 1)
+      findings.summary += fmt::format("== Process {} ({})\n", process, file.filename().string());
+    findings.summary += summarise(totals) + "\n";
+    findings.partial |= totals.partial;
+    findings.time_ns += totals.time_ns;
+    for (const KernelTotals& kernel : totals.kernels) findings.instructions += kernel.instructions;
+  }
+  return findings;
+}
+
+// What the user should know about how the command ended, beyond what the statistics say.
+std::string remarks_on(const Termination& end, const Findings& findings, const std::string& name) {
+  std::string remarks;
+  if (end.signal != 0 && !findings.partial) {
+    const bool crashed = std::ranges::count(std::array{SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT}, end.signal) != 0;
+    remarks += fmt::format("triveni: '{}' {} signal {} ({})\n", name, crashed ? "crashed with" : "was ended by",
+                           end.signal, strsignal(end.signal));
+  } else if (end.status != 0 && !findings.partial) {
+    remarks += fmt::format("triveni: '{}' exited with status {}\n", name, end.status);
+  }
+  if (findings.processes == 0) {
+    remarks += fmt::format("triveni: '{}' never used OpenCL, so nothing was simulated\n", name);
+    if (end.status == 0) remarks += "  If it should have, check that it is linked dynamically to libOpenCL.so.\n";
+  } else if (findings.without_statistics != 0) {
+    remarks += findings.processes == 1 ? "triveni: it ended before its statistics could be written\n"
+                                       : fmt::format(
+                                             "triveni: {} of {} OpenCL processes ended before their statistics "
+                                             "could be written\n",
+                                             findings.without_statistics, findings.processes);
+  }
+  return remarks;
+}
+
+}  // namespace
+
+int carry_out(Experiment experiment) {
+  driver::RunOptions& options = experiment.options;
+  const std::string resolved = check_and_resolve(options.configuration);
+  const Starter start = prepare_workload(experiment.workload());
+  const std::filesystem::path target = experiment.workload().target;
+
+  const HeldSignals held;
+  const OutputFolder folder(experiment.folder.empty() ? make_new_folder(target.stem()) : experiment.folder);
+  options.output_folder = absolute(folder.path());
+  if (options.log.file.empty()) options.log.file = absolute(folder.path() / "log.txt");
+  write_file(folder.path() / "config.yaml", resolved);
+  driver::save_run_options(options, folder.options_file());
+
+  const Termination end = run_child([&] { return start(folder.options_file()); }, folder.roster(), held);
+
+  const Findings findings = read_findings(folder);
+  // A script may carry on after the simulator has ended one of its programs.
+  const int status = end.status == 0 && findings.partial ? EXIT_FAILURE : end.status;
+  write_file(folder.path() / "run.json", host_record(options, end, {status, findings.instructions, findings.time_ns}));
+  const std::string remarks = remarks_on(end, findings, target.filename());
+  write_file(folder.path() / "summary.txt", findings.summary + remarks);
+
+  if (!experiment.quiet && !findings.summary.empty()) {
+    fmt::print(stderr, "\n{}Took {}, at {} instructions a second. The results are in {}\n", findings.summary,
+               driver::readable_time(end.wall_seconds),
+               driver::readable_count(static_cast<double>(findings.instructions) / end.wall_seconds),
+               folder.path().string());
+  }
+  fmt::print(stderr, "{}", remarks);
+  // A shell ends its loop or script at Ctrl-C only if the command dies of it, which happens as `held` goes.
+  if (end.by_ctrl_c) std::raise(SIGINT);
+  return status;
+}
+
+}  // namespace triveni::cli

@@ -1,0 +1,19 @@
+// What `run`, `record` and `replay` have in common: from checking the machine to printing the summary.
+#pragma once
+
+#include "sim/driver/run_options.hpp"
+
+namespace triveni::cli {
+
+struct Experiment {
+  driver::RunOptions options;    // carry_out() fills in the output folder, and the log's file if that is empty
+  std::filesystem::path folder;  // as the user wrote it; if empty, a new one is made
+  bool quiet = false;
+
+  const Workload& workload() const { return options.configuration.workload; }
+};
+
+// Returns the exit status.
+int carry_out(Experiment experiment);
+
+}  // namespace triveni::cli

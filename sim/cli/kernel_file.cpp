@@ -1,0 +1,44 @@
+#include "sim/cli/kernel_file.hpp"
+
+#include <fmt/format.h>
+
+#include "sim/compiler/client.hpp"
+#include "sim/core/files.hpp"
+#include "sim/core/units.hpp"
+
+namespace triveni::cli {
+namespace {
+
+// The compiler splits its options at spaces, except between quotes.
+std::string quoted_option(std::string_view flag, std::string_view value) {
+  std::string text = fmt::format("{} \"", flag);
+  for (const char letter : value) {
+    if (letter == '"') text += '\\';
+    text += letter;
+  }
+  return text + '"';
+}
+
+}  // namespace
+
+void add_build_options(CommandLine& line) {
+  line.repeated_option("define,D", "NAME[=VALUE]", "Define a macro");
+  line.repeated_option("include,I", "DIR", "Look for headers here, as well as beside the file");
+  line.option("options", "TEXT", "Any options of clBuildProgram, such as --options=-cl-fast-relaxed-math");
+}
+
+std::string code_object_from(const CommandLine& line, const std::string& file) {
+  std::string content = read_file(file, 256 * mebibyte);
+  if (content.starts_with("\177ELF")) return content;
+
+  Words options{quoted_option("-I", std::filesystem::absolute(file).parent_path().string()), line.value("options")};
+  for (const std::string& macro : line.values("define")) options.push_back(quoted_option("-D", macro));
+  for (const std::string& folder : line.values("include")) options.push_back(quoted_option("-I", folder));
+  const compiler::Source source{std::filesystem::path(file).filename(), std::move(content)};
+  compiler::Result result = compiler::build(source, fmt::to_string(fmt::join(options, " ")));
+  fmt::print(stderr, "{}", result.log);
+  if (!result.succeeded()) throw Error("{} does not compile", file);
+  return std::move(result.binary);
+}
+
+}  // namespace triveni::cli

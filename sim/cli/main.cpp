@@ -1,0 +1,87 @@
+// The triveni command.
+#include <fmt/core.h>
+
+#include <array>
+
+#include "sim/cli/child.hpp"
+#include "sim/cli/command_line.hpp"
+#include "sim/cli/commands.hpp"
+#include "sim/system/choice.hpp"
+
+namespace triveni::cli {
+namespace {
+
+struct Command {
+  const char* name;
+  int (*run)(const Words&);
+  std::string_view summary;
+};
+
+constexpr std::array commands{
+    Command{"run", run_command, "Run an OpenCL program, or an experiment file, on a simulated machine"},
+    Command{"record", record_command, "Run a program, and keep a trace of its commands, code and data"},
+    Command{"replay", replay_command, "Run a trace on any machine, without the program"},
+    Command{"params", params_command, "List a machine's parameters, its counters or the types of model"},
+    Command{"disasm", disasm_command, "Show the GPU code of an OpenCL C file or a code object"},
+    Command{"compile", compile_command, "Compile OpenCL C to a code object"},
+};
+
+constexpr int status_of_misuse = 2;
+
+void print_overview(std::FILE* stream) {
+  fmt::print(
+      stream,
+      "triveni is a cycle-level simulator of a Kaveri-like APU for ordinary OpenCL programs.\n\n"
+      "Usage: triveni COMMAND [OPTIONS]\n       triveni COMMAND --help\n       triveni --version\n\nCommands:\n");
+  for (const Command& command : commands) fmt::print(stream, "  {:9}{}\n", command.name, command.summary);
+  fmt::print(stream,
+             "\nExamples:\n  triveni run -- ./my_program input.txt\n"
+             "  triveni run --set gpu.compute_units=4 --out results/four -- ./my_program input.txt\n");
+}
+
+int dispatch(Words words) {
+  if (words.empty()) {
+    print_overview(stderr);
+    return status_of_misuse;
+  }
+  if (words[0] == "help" && words.size() > 1) words = {words[1], "--help"};
+  const std::string& first = words[0];
+  if (first == "--help" || first == "-h" || first == "help") {
+    print_overview(stdout);
+    return EXIT_SUCCESS;
+  }
+  if (first == "--version") {
+    fmt::print("triveni {}\n", TRIVENI_VERSION);
+    return EXIT_SUCCESS;
+  }
+  if (first.starts_with('-')) {
+    throw Misuse("expected a command before '{}'; or did you mean '{}'?", first,
+                 nearest(first, Words{"--help", "--version"}));
+  }
+  Words names;
+  for (const Command& command : commands) names.emplace_back(command.name);
+  return commands.at(choose("command", first, names)).run({words.begin() + 1, words.end()});
+}
+
+int report(const std::exception& error, int status) {
+  std::fprintf(stderr, "triveni: %s\n", error.what());
+  return status;
+}
+
+}  // namespace
+}  // namespace triveni::cli
+
+int main(int count, char* arguments[]) {
+  using namespace triveni::cli;
+  try {
+    const int status = dispatch({arguments + 1, arguments + count});
+    if (std::fflush(stdout) != 0) throw std::system_error(errno, std::generic_category(), "cannot write the output");
+    return status;
+  } catch (const Misuse& error) {
+    return report(error, status_of_misuse);
+  } catch (const CannotStart& error) {
+    return report(error, error.status);
+  } catch (const std::exception& error) {
+    return report(error, EXIT_FAILURE);
+  }
+}

@@ -1,0 +1,79 @@
+#include <fmt/format.h>
+
+#include "sim/cli/shared_options.hpp"
+#include "sim/core/model.hpp"
+#include "sim/system/builder.hpp"
+
+namespace triveni::cli {
+namespace {
+
+using Table = std::vector<Words>;
+
+// Columns are at least two spaces apart, and no cell has two spaces in a row.
+void print_table(const Table& rows) {
+  std::vector<std::size_t> widths(rows.front().size() - 1);
+  for (const Words& row : rows) {
+    for (std::size_t column = 0; column < widths.size(); ++column) {
+      widths[column] = std::max(widths[column], row[column].size());
+    }
+  }
+  for (const Words& row : rows) {
+    for (std::size_t column = 0; column < widths.size(); ++column) fmt::print("{:{}}  ", row[column], widths[column]);
+    fmt::print("{}\n", row.back());
+  }
+}
+
+Table parameter_table(Simulation& simulation) {
+  Table rows{{"KEY", "VALUE", "UNIT", "RANGE", "MEANING"}};
+  for (const auto& [key, parameter] : simulation.settings().parameters()) {
+    rows.push_back({key, parameter.value, parameter.unit, parameter.range, parameter.doc});
+  }
+  return rows;
+}
+
+Table counter_table(Simulation& simulation) {
+  Table rows{{"COUNTER", "UNIT", "MEANING"}};
+  for (const auto& [name, counter] : simulation.counters()) {
+    rows.push_back(
+        {name, counter.unit == Unit::time ? "picoseconds" : std::string(name_of(counter.unit)), counter.doc});
+  }
+  return rows;
+}
+
+Table type_table(const Configuration& configuration) {
+  Table rows{{"TYPE", "MEANING", "INSTANCES"}};
+  for (const auto& [type, entry] : Registry<Model>::entries()) {
+    Words instances;
+    for (const Instance& instance : configuration.instances) {
+      if (instance.type == type) instances.push_back(instance.key);
+    }
+    rows.push_back(
+        {type, std::string(entry.doc), instances.empty() ? "-" : fmt::to_string(fmt::join(instances, ", "))});
+  }
+  return rows;
+}
+
+}  // namespace
+
+int params_command(const Words& words) {
+  CommandLine line({"params", "[FILE.yaml] [OPTIONS]",
+                    "Lists every key that --set and YAML files accept for a machine, with its value, unit, range and\n"
+                    "meaning. FILE.yaml is an experiment or a system; without it the machine is 'kaveri'.",
+                    "  triveni params | grep gpu.l2\n"
+                    "  triveni params with_l3.yaml --set 'l3.size=8 MiB'\n"
+                    "  triveni params --counters\n"});
+  add_set_option(line);
+  line.flag("counters", "List the counters of stats.json instead");
+  line.flag("types", "List the types of model that a system file may use instead");
+  if (!line.parse(words)) return EXIT_SUCCESS;
+
+  const Words& files = line.operands(0, 1);
+  const Configuration configuration = read_configuration(line, files.empty() ? "" : files[0]);
+  const std::unique_ptr<Simulation> simulation = build_simulation(configuration);
+  if (line.has("counters")) print_table(counter_table(*simulation));
+  if (line.has("types")) print_table(type_table(configuration));
+  if (!line.has("counters") && !line.has("types")) print_table(parameter_table(*simulation));
+  return EXIT_SUCCESS;
+}
+
+}  // namespace triveni::cli

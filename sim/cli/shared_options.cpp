@@ -1,0 +1,151 @@
+#include "sim/cli/shared_options.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <boost/algorithm/string/classification.hpp>
+#include <boost/algorithm/string/split.hpp>
+#include <boost/algorithm/string/trim.hpp>
+#include <charconv>
+
+#include "sim/driver/log.hpp"
+#include "sim/system/choice.hpp"
+
+namespace triveni::cli {
+namespace {
+
+constexpr std::array log_details{"log-file",  "log-kernel",  "log-unit", "log-wavefront",
+                                 "log-model", "log-address", "log-time"};
+
+std::uint64_t parse_time(std::string_view text) { return parse_quantity(text, Unit::time); }
+
+std::uint64_t parse_number(std::string_view text) {
+  const bool hexadecimal = text.starts_with("0x") || text.starts_with("0X");
+  std::uint64_t number = 0;
+  const auto [end, error] =
+      std::from_chars(text.begin() + (hexadecimal ? 2 : 0), text.end(), number, hexadecimal ? 16 : 10);
+  if (error != std::errc{} || end != text.end()) {
+    throw Error("expected a number or a range, such as 3, 0..7 or 0x1000..0x1fff, not '{}'", text);
+  }
+  return number;
+}
+
+// "A", "A..B", "A.." or "..B".
+driver::Interval read_interval(const CommandLine& line, const std::string& name,
+                               std::uint64_t (*parse)(std::string_view)) {
+  if (!line.has(name)) return {};
+  const std::string text = line.value(name);
+  return at_place("--" + name, [&] {
+    const std::size_t dots = text.find("..");
+    const std::string first = boost::trim_copy(text.substr(0, dots));
+    const std::string last = dots == std::string::npos ? first : boost::trim_copy(text.substr(dots + 2));
+    driver::Interval interval;
+    if (!first.empty()) interval.first = parse(first);
+    if (!last.empty()) interval.last = parse(last);
+    if (interval.first > interval.last) throw Error("'{}' ends before it starts", text);
+    return interval;
+  });
+}
+
+void check_log_model(const std::string& model, const Configuration& configuration) {
+  const std::string key = model.substr(0, model.find('['));
+  Words keys;
+  for (const Instance& instance : configuration.instances) keys.push_back(instance.key);
+  if (std::ranges::any_of(keys, [&](const std::string& known) { return driver::covers(key, known); })) return;
+  throw Error("--log-model: unknown model '{}'; did you mean '{}'?", key, nearest(key, keys));
+}
+
+driver::LogOptions read_log_options(const CommandLine& line, const Configuration& configuration) {
+  driver::LogOptions log;
+  if (!line.has("log")) {
+    for (const char* name : log_details) {
+      if (line.has(name)) line.refuse(fmt::format("'--{}' needs '--log instructions' or '--log messages'", name));
+    }
+    return log;
+  }
+  Words kinds;
+  boost::split(kinds, line.value("log"), boost::is_any_of(","));
+  for (const std::string& kind : kinds) {
+    const bool is_first = choose("kind of log", boost::trim_copy(kind), {"instructions", "messages"}) == 0;
+    (is_first ? log.instructions : log.messages) = true;
+  }
+  if (line.has("log-file")) log.file = std::filesystem::absolute(line.value("log-file"));
+  log.kernel = line.value("log-kernel");
+  log.model = line.value("log-model");
+  if (!log.model.empty()) check_log_model(log.model, configuration);
+  log.units = read_interval(line, "log-unit", parse_number);
+  log.wavefronts = read_interval(line, "log-wavefront", parse_number);
+  log.addresses = read_interval(line, "log-address", parse_number);
+  log.times = read_interval(line, "log-time", parse_time);
+  return log;
+}
+
+Configuration load_operand(const CommandLine& line, const std::filesystem::path& file) {
+  if (file.empty()) return load_system();
+  if (!file.has_extension() && !file.has_parent_path() && !exists(file)) return load_system(file.string());
+  const bool is_yaml = file.extension() == ".yaml" || file.extension() == ".yml";
+  if (!is_yaml && is_regular_file(file) && access(file.c_str(), X_OK) == 0) {
+    line.refuse(fmt::format("'{}' is a program, not a YAML file", file.string()));
+  }
+  return load_experiment(file);
+}
+
+}  // namespace
+
+void add_set_option(CommandLine& line) {
+  line.repeated_option("set", "KEY=VALUE", "Set a parameter, whatever the file says; may be repeated");
+}
+
+Configuration read_configuration(const CommandLine& line, const std::string& file) {
+  Configuration configuration = load_operand(line, file);
+  for (const std::string& assignment : line.values("set")) configuration.set(assignment);
+  return configuration;
+}
+
+void add_device_option(CommandLine& line, const char* doc) { line.option("device", "gpu", doc); }
+
+void check_device(const CommandLine& line) {
+  const std::string device = line.value("device", "gpu");
+  if (choose("device", device, {"gpu", "cpu", "fpga"}) == 0) return;
+  throw Error("--device {}: this version has no such device yet; it simulates only the gpu", device);
+}
+
+void add_run_options(CommandLine& line) {
+  add_set_option(line);
+  line.option("out", "DIR", "Where the results go (default: a new folder triveni-out/NAME-N)");
+  line.option("mode", "MODE", "cycle (the default), or functional: faster, with the same output and no timing");
+  line.option("engine", "ENGINE", "fast (the default), or systemc: the stock kernel, with the same results");
+  add_device_option(line, "The device that the platform lists first");
+  line.option("max-time", "TIME", "Stop at this simulated time, such as 10ms, and keep the statistics so far");
+  line.flag("quiet,q", "Print neither progress nor the summary");
+  line.option("log", "KINDS", "Log instructions, messages, or both: instructions,messages");
+  line.option("log-file", "FILE", "Where the log goes (default: DIR/log.txt)");
+  line.option("log-kernel", "NAME", "Log only this kernel");
+  line.option("log-unit", "RANGE", "Log only these compute units, such as 3 or 0..3");
+  line.option("log-wavefront", "RANGE", "Log only these wavefront slots of a compute unit");
+  line.option("log-model", "NAME", "Log only what this model sends or receives, such as gpu.l2 or gpu.l1[0]");
+  line.option("log-address", "RANGE", "Log only instructions or lines at these addresses, such as 0x1000..0x1fff");
+  line.option("log-time", "RANGE", "Log only this span of simulated time, such as 10us..20us, or 1ms..");
+}
+
+Experiment read_experiment(const CommandLine& line, const std::string& file, const Words& program) {
+  check_device(line);
+  Experiment experiment{.folder = line.value("out"), .quiet = line.has("quiet")};
+  Configuration& configuration = experiment.options.configuration = read_configuration(line, file);
+  if (!program.empty()) {
+    configuration.workload = {.kind = Workload::Kind::program,
+                              .target = program.front(),
+                              .arguments = {program.begin() + 1, program.end()},
+                              .directory = std::filesystem::current_path()};
+  }
+  if (line.has("mode")) configuration.mode = parse_mode(line.value("mode"));
+  if (line.has("max-time")) {
+    configuration.max_time = at_place("--max-time", [&] { return parse_time(line.value("max-time")); });
+  }
+  experiment.options.engine = parse_engine(line.value("engine", "fast"));
+  experiment.options.log = read_log_options(line, configuration);
+  experiment.options.progress = !experiment.quiet;
+  return experiment;
+}
+
+}  // namespace triveni::cli

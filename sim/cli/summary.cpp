@@ -1,0 +1,138 @@
+#include "sim/cli/summary.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "sim/cli/commands.hpp"
+#include "sim/driver/readable.hpp"
+
+namespace triveni::cli {
+namespace {
+
+using driver::readable_bytes;
+using driver::readable_count;
+
+constexpr double lanes_in_wavefront = 64;
+
+std::string readable_ns(double nanoseconds) { return driver::readable_time(nanoseconds / 1e9); }
+std::string percentage(double part, double whole) { return fmt::format("{:.1f}%", 100 * part / whole); }
+std::string launches(std::uint64_t count) { return fmt::format("{} launch{}", count, count == 1 ? "" : "es"); }
+std::string listed(const Words& parts) { return fmt::to_string(fmt::join(parts, ", ")); }
+
+// A figure that the machine has no counters for is empty, and its line is left out.
+class KernelBlock {
+public:
+  KernelBlock(const Totals& totals, const KernelTotals& kernel) : totals_(totals), kernel_(kernel) {
+    for (std::size_t index = 0; index < kernel.counters.size(); ++index) {
+      counters_[totals.counter_names[index]] = kernel.counters[index];
+    }
+  }
+
+  std::string text() const {
+    std::string block = fmt::format("{}: {}", kernel_.name, launches(kernel_.launches));
+    if (kernel_.unfinished != 0) block += fmt::format(" ({} unfinished)", kernel_.unfinished);
+    block += "\n";
+    const auto add = [&](std::string_view label, const std::string& figure) {
+      if (!figure.empty()) block += fmt::format("  {:16}{}\n", label, figure);
+    };
+    if (timed()) add("time", time());
+    add("instructions", readable_count(kernel_.instructions));
+    add("occupancy", occupancy());
+    add("lane use", lane_use());
+    if (!timed()) return block;
+    add("wavefront time", wavefront_time());
+    add("hit rates", hit_rates());
+    add("DRAM", dram());
+    return block;
+  }
+
+private:
+  bool timed() const { return totals_.mode == "cycle"; }
+  double counter(const std::string& name) const { return counters_.contains(name) ? counters_.at(name) : 0; }
+
+  std::string time() const {
+    std::string text = fmt::format("{}, {} cycles", readable_ns(kernel_.time_ns), readable_count(kernel_.cycles));
+    if (totals_.time_ns != 0) text += fmt::format(", {} of the run", percentage(kernel_.time_ns, totals_.time_ns));
+    return text;
+  }
+
+  std::string occupancy() const {
+    const Occupancy& room = kernel_.occupancy;
+    if (room.wavefront_slots == 0) return {};
+    std::string text =
+        fmt::format("{} of {} wavefronts fit on a compute unit", room.wavefronts_that_fit, room.wavefront_slots);
+    if (!room.limited_by.empty()) text += fmt::format(", limited by {}", room.limited_by);
+    if (timed() && kernel_.cycles != 0) {
+      text += fmt::format("; {:.1f} achieved", counter("gpu.wavefront_cycles") / (kernel_.cycles * room.compute_units));
+    }
+    return text;
+  }
+
+  std::string lane_use() const {
+    const double lanes = lanes_in_wavefront * counter("gpu.vector_alu_instructions");
+    return lanes == 0 ? "" : percentage(counter("gpu.active_lanes"), lanes);
+  }
+
+  // The largest shares first, without those that hardly matter.
+  std::string wavefront_time() const {
+    constexpr std::string_view prefix = "gpu.time.";
+    constexpr double smallest_share = 0.005;
+    std::multimap<double, std::string, std::greater<>> activities;
+    double whole = 0;
+    for (const auto& [name, cycles] : counters_) {
+      if (!name.starts_with(prefix)) continue;
+      std::string activity = name.substr(prefix.size());
+      std::ranges::replace(activity, '_', ' ');
+      activities.emplace(cycles, activity);
+      whole += cycles;
+    }
+    Words parts;
+    for (const auto& [cycles, activity] : activities) {
+      if (cycles > smallest_share * whole) parts.push_back(fmt::format("{} {:.0f}%", activity, 100 * cycles / whole));
+    }
+    return listed(parts);
+  }
+
+  std::string hit_rates() const {
+    constexpr std::string_view suffix = ".hits";
+    Words parts;
+    for (const auto& [name, hits] : counters_) {
+      if (!name.ends_with(suffix)) continue;
+      const std::string model = name.substr(0, name.size() - suffix.size());
+      if (!counters_.contains(model + ".misses")) continue;
+      const double accesses = hits + counter(model + ".misses");
+      if (accesses != 0) parts.push_back(fmt::format("{} {}", model, percentage(hits, accesses)));
+    }
+    return listed(parts);
+  }
+
+  std::string dram() const {
+    if (!counters_.contains("memory.bytes_read") || kernel_.time_ns == 0) return {};
+    const double read = counter("memory.bytes_read");
+    const double written = counter("memory.bytes_written");
+    return fmt::format("{:.2f} GB/s ({} read, {} written)", (read + written) / kernel_.time_ns, readable_bytes(read),
+                       readable_bytes(written));
+  }
+
+  const Totals& totals_;
+  const KernelTotals& kernel_;
+  std::map<std::string, double> counters_;
+};
+
+}  // namespace
+
+std::string summarise(const Totals& totals) {
+  std::uint64_t all_launches = 0;
+  for (const KernelTotals& kernel : totals.kernels) all_launches += kernel.launches;
+  std::string text = fmt::format("Simulated {} in {} mode, with {} of kernels.\n", readable_ns(totals.time_ns),
+                                 totals.mode, launches(all_launches));
+  if (totals.mode != "cycle") text += "Times are nominal in this mode, and say nothing about the machine's speed.\n";
+  if (totals.partial)
+    text += fmt::format("These results are partial: {}\n", totals.reason.substr(0, totals.reason.find('\n')));
+  for (const KernelTotals& kernel : totals.kernels) text += "\n" + KernelBlock(totals, kernel).text();
+  return text;
+}
+
+}  // namespace triveni::cli

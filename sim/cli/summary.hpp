@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "sim/cli/totals.hpp"
+
+namespace triveni::cli {
+
+// A few lines on the run, and a block on each kernel. docs/running.md defines the figures.
+std::string summarise(const Totals& totals);
+
+}  // namespace triveni::cli

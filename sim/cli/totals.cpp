@@ -1,0 +1,142 @@
+#include "sim/cli/totals.hpp"
+
+#include <rapidjson/error/en.h>
+#include <rapidjson/filereadstream.h>
+#include <rapidjson/reader.h>
+
+#include <cstring>
+#include <map>
+#include <memory>
+
+#include "sim/core/error.hpp"
+
+namespace triveni::cli {
+namespace {
+
+// Receives the file's values one by one. It relies on every launch listing the same counters in the same order.
+// RapidJSON, which sets the names of the methods, reads a hundred thousand launches in well under a second.
+// NOLINTBEGIN(readability-identifier-naming)
+class TotalsReader : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, TotalsReader> {
+public:
+  Totals take() { return std::move(totals_); }
+
+  bool Key(const char* text, rapidjson::SizeType size, bool /*copy*/) {
+    key_.assign(text, size);
+    return true;
+  }
+
+  bool StartObject() {
+    if (++depth_ == 2 && in_kernels_) launch_ = {};
+    if (depth_ == 3) in_counters_ = key_ == "counters";
+    return true;
+  }
+
+  bool EndObject(rapidjson::SizeType /*members*/) {
+    if (depth_-- == 2 && in_kernels_) add_launch();
+    in_counters_ = false;
+    return true;
+  }
+
+  bool StartArray() {
+    if (depth_ == 1) in_kernels_ = key_ == "kernels";
+    return true;
+  }
+
+  bool EndArray(rapidjson::SizeType /*items*/) {
+    if (depth_ == 1) in_kernels_ = false;
+    return true;
+  }
+
+  bool Bool(bool value) {
+    if (key_ == "partial") totals_.partial = value;
+    if (key_ == "finished") launch_.finished = value;
+    return true;
+  }
+
+  bool String(const char* text, rapidjson::SizeType /*size*/, bool /*copy*/) {
+    if (key_ == "mode") totals_.mode = text;
+    if (key_ == "reason") totals_.reason = text;
+    if (key_ == "name") launch_.name = text;
+    if (key_ == "limited_by") launch_.occupancy.limited_by = text;
+    return true;
+  }
+
+  bool Uint(unsigned value) { return Uint64(value); }
+
+  bool Uint64(std::uint64_t value) {
+    if (in_counters_) {
+      if (totals_.kernels.empty()) totals_.counter_names.push_back(key_);
+      counters_.push_back(value);
+    } else if (std::uint64_t* field = number_named(key_)) {
+      *field = value;
+    }
+    return true;
+  }
+  // NOLINTEND(readability-identifier-naming)
+
+private:
+  struct Launch {
+    std::string name;
+    bool finished = true;
+    std::uint64_t start_ns = 0;
+    std::uint64_t end_ns = 0;
+    std::uint64_t cycles = 0;
+    std::uint64_t instructions = 0;
+    Occupancy occupancy;
+  };
+
+  std::uint64_t* number_named(std::string_view key) {
+    if (key == "time_ns") return &totals_.time_ns;
+    if (key == "start_ns") return &launch_.start_ns;
+    if (key == "end_ns") return &launch_.end_ns;
+    if (key == "cycles") return &launch_.cycles;
+    if (key == "instructions") return &launch_.instructions;
+    if (key == "compute_units") return &launch_.occupancy.compute_units;
+    if (key == "wavefront_slots") return &launch_.occupancy.wavefront_slots;
+    if (key == "wavefronts_that_fit") return &launch_.occupancy.wavefronts_that_fit;
+    return nullptr;
+  }
+
+  void add_launch() {
+    const auto [position, is_new] = positions_.try_emplace(launch_.name, totals_.kernels.size());
+    if (is_new) totals_.kernels.push_back({.name = launch_.name});
+    KernelTotals& kernel = totals_.kernels[position->second];
+    const std::uint64_t time_ns = launch_.end_ns - launch_.start_ns;
+    ++kernel.launches;
+    kernel.unfinished += launch_.finished ? 0 : 1;
+    kernel.time_ns += time_ns;
+    kernel.cycles += launch_.cycles;
+    kernel.instructions += launch_.instructions;
+    if (time_ns >= kernel.longest_launch_ns) {
+      kernel.longest_launch_ns = time_ns;
+      kernel.occupancy = launch_.occupancy;
+    }
+    kernel.counters.resize(totals_.counter_names.size());
+    for (std::size_t index = 0; index < kernel.counters.size(); ++index) kernel.counters[index] += counters_.at(index);
+    counters_.clear();
+  }
+
+  Totals totals_;
+  std::map<std::string, std::size_t> positions_;  // in totals_.kernels
+  Launch launch_;
+  std::vector<std::uint64_t> counters_;
+  std::string key_;
+  int depth_ = 0;  // in objects
+  bool in_kernels_ = false;
+  bool in_counters_ = false;  // those of a launch
+};
+
+}  // namespace
+
+Totals read_totals(const std::filesystem::path& statistics) {
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(statistics.c_str(), "rb"), std::fclose);
+  if (!file) throw Error("cannot read {}: {}", statistics.string(), std::strerror(errno));
+  std::vector<char> buffer(65536);
+  rapidjson::FileReadStream stream(file.get(), buffer.data(), buffer.size());
+  TotalsReader reader;
+  const rapidjson::ParseResult result = rapidjson::Reader().Parse(stream, reader);
+  if (result.IsError()) throw Error("{}: {}", statistics.string(), rapidjson::GetParseError_En(result.Code()));
+  return reader.take();
+}
+
+}  // namespace triveni::cli

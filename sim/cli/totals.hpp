@@ -1,0 +1,41 @@
+// What a stats.json says, with the launches of each kernel added up. The file may be far larger than memory.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace triveni::cli {
+
+struct Occupancy {
+  std::uint64_t compute_units = 0;
+  std::uint64_t wavefront_slots = 0;
+  std::uint64_t wavefronts_that_fit = 0;
+  std::string limited_by;
+};
+
+struct KernelTotals {
+  std::string name;
+  std::uint64_t launches = 0;
+  std::uint64_t unfinished = 0;
+  std::uint64_t time_ns = 0;
+  std::uint64_t cycles = 0;
+  std::uint64_t instructions = 0;
+  std::uint64_t longest_launch_ns = 0;
+  Occupancy occupancy;                  // of the longest launch
+  std::vector<std::uint64_t> counters;  // in the order of Totals::counter_names
+};
+
+struct Totals {
+  std::string mode;
+  std::uint64_t time_ns = 0;
+  bool partial = false;
+  std::string reason;
+  std::vector<std::string> counter_names;
+  std::vector<KernelTotals> kernels;  // in order of first appearance
+};
+
+Totals read_totals(const std::filesystem::path& statistics);
+
+}  // namespace triveni::cli

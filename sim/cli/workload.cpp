@@ -1,0 +1,135 @@
+#include "sim/cli/workload.hpp"
+
+#include <sys/personality.h>
+#include <unistd.h>
+
+#include <boost/algorithm/string/classification.hpp>
+#include <boost/algorithm/string/split.hpp>
+#include <cstring>
+
+#include "sim/cli/child.hpp"
+#include "sim/cli/commands.hpp"
+#include "sim/core/installation.hpp"
+#include "sim/driver/run.hpp"
+#include "sim/driver/trace_file.hpp"
+#include "sim/driver/trace_replay.hpp"
+#include "sim/system/choice.hpp"
+
+namespace triveni::cli {
+namespace {
+
+constexpr const char* host_library = "libtriveni-host.so";
+constexpr const char* opencl_library = "libtriveni-opencl.so";
+
+volatile std::sig_atomic_t interrupting_signal = 0;
+
+bool is_executable(const std::filesystem::path& file) {
+  return access(file.c_str(), X_OK) == 0 && is_regular_file(file);
+}
+
+// Looks where execvp() will, from the program's directory.
+void check_program(const Workload& workload) {
+  const std::filesystem::path directory = workload.directory;
+  const std::string& name = workload.target;
+  const auto refuse = [&](int status, std::string_view reason) {
+    throw CannotStart(status, fmt::format("{}{}cannot run '{}': {}", workload.origin,
+                                          workload.origin.empty() ? "" : ": ", name, reason));
+  };
+  if (!is_directory(directory)) refuse(CannotStart::not_found, "there is no directory " + workload.directory);
+  if (name.find('/') != std::string::npos) {
+    const std::filesystem::path file = directory / name;
+    if (!exists(file)) refuse(CannotStart::not_found, "not found at " + file.lexically_normal().string());
+    if (!is_executable(file)) refuse(CannotStart::not_executable, "it is not an executable file");
+    return;
+  }
+  const char* path = std::getenv("PATH");
+  Words folders;
+  boost::split(folders, std::string(path != nullptr ? path : "/bin:/usr/bin"), boost::is_any_of(":"));
+  for (const std::string& folder : folders) {
+    if (is_executable(directory / folder / name)) return;
+  }
+  refuse(CannotStart::not_found, is_executable(directory / name)
+                                     ? fmt::format("not found in PATH; did you mean './{}'?", name)
+                                     : "not found in PATH");
+}
+
+// The user's own entries come first: a sanitizer's library, for one, insists on it.
+void append_to_list(const char* variable, const std::string& entry) {
+  const char* list = std::getenv(variable);
+  setenv(variable, (list == nullptr || *list == '\0' ? entry : fmt::format("{}:{}", list, entry)).c_str(), 1);
+}
+
+void point_at_simulator(const std::filesystem::path& libraries, const std::filesystem::path& options_file) {
+  // A space ends an entry of LD_PRELOAD, but not one of LD_LIBRARY_PATH.
+  const bool has_space = libraries.native().find(' ') != std::string::npos;
+  if (has_space) append_to_list("LD_LIBRARY_PATH", libraries);
+  append_to_list("LD_PRELOAD", has_space ? host_library : (libraries / host_library).c_str());
+  setenv("OCL_ICD_VENDORS", (libraries / opencl_library).c_str(), 1);
+  setenv(driver::run_options_variable, options_file.c_str(), 1);
+  // Some containers forbid this. It matters only to a program whose results depend on its own addresses.
+  constexpr unsigned long query = 0xffffffff;
+  personality(personality(query) | ADDR_NO_RANDOMIZE);
+}
+
+Starter program_starter(const std::string& program, const Workload& workload) {
+  const std::filesystem::path libraries = installation_root() / "lib";
+  if (!exists(libraries / opencl_library))
+    throw Error("{} is missing: build all of triveni", (libraries / opencl_library).string());
+  if (libraries.native().find(':') != std::string::npos) {
+    throw Error("the loader cannot preload from {}: move triveni to a path without a ':'", libraries.string());
+  }
+  return [=](const std::filesystem::path& options_file) -> int {
+    point_at_simulator(libraries, options_file);
+    if (!workload.directory.empty() && workload.directory != std::filesystem::current_path()) {
+      std::filesystem::current_path(workload.directory);
+      setenv("PWD", workload.directory.c_str(), 1);
+    }
+    std::vector<const char*> words{program.c_str()};
+    for (const std::string& argument : workload.arguments) words.push_back(argument.c_str());
+    words.push_back(nullptr);
+    execvp(words[0], const_cast<char* const*>(words.data()));
+    throw CannotStart(CannotStart::not_executable, fmt::format("cannot run '{}': {}", program, std::strerror(errno)));
+  };
+}
+
+int replay_trace(const std::filesystem::path& options_file) {
+  for (const int signal : {SIGINT, SIGTERM}) {
+    const auto handler = [](int number) {
+      interrupting_signal = number;
+      Simulation::interrupt();
+    };
+    if (std::signal(signal, handler) == SIG_IGN) std::signal(signal, SIG_IGN);
+  }
+  const driver::RunOptions options = driver::load_run_options(options_file);
+  driver::Run run(options);
+  try {
+    const driver::Replayed replayed = driver::replay(options.configuration.workload.target, run.driver());
+    run.finish(replayed.cut_short ? driver::Ending::interrupted : driver::Ending::complete,
+               "the recording was cut short");
+    for (const std::string& warning : replayed.warnings) fmt::print(stderr, "triveni: {}\n", warning);
+    return EXIT_SUCCESS;
+  } catch (const std::exception& error) {
+    run.finish(driver::ending_of(error), error.what());
+    if (interrupting_signal != 0) return 128 + interrupting_signal;
+    throw;
+  }
+}
+
+}  // namespace
+
+Starter prepare_workload(const Workload& workload) {
+  if (workload.kind == Workload::Kind::trace) {
+    // Opening a trace checks it. A pipe can be read only once.
+    if (!std::filesystem::is_other(workload.target)) driver::trace::FileReader{workload.target};
+    return replay_trace;
+  }
+  if (workload.kind == Workload::Kind::program) {
+    check_program(workload);
+    return program_starter(workload.target, workload);
+  }
+  const std::filesystem::path bundled = installation_root() / "libexec/triveni/workloads";
+  return program_starter(at_place(workload.origin, [&] { return choose_file("workload", workload.target, bundled); }),
+                         workload);
+}
+
+}  // namespace triveni::cli

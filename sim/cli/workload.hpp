@@ -1,0 +1,16 @@
+// How each kind of workload is started.
+#pragma once
+
+#include <functional>
+
+#include "sim/system/configuration.hpp"
+
+namespace triveni::cli {
+
+// Runs in the child process, given the file of its RunOptions. If it returns, that is with the exit status.
+using Starter = std::function<int(const std::filesystem::path& options_file)>;
+
+// Refuses a workload that cannot start, before any results are touched.
+Starter prepare_workload(const Workload& workload);
+
+}  // namespace triveni::cli

@@ -1,0 +1,61 @@
+#include "sim/driver/run.hpp"
+
+#include <optional>
+
+#include "sim/driver/log.hpp"
+#include "sim/driver/machine_driver.hpp"
+#include "sim/driver/progress.hpp"
+#include "sim/driver/roster.hpp"
+#include "sim/driver/statistics.hpp"
+#include "sim/system/builder.hpp"
+
+namespace triveni::driver {
+
+Ending ending_of(const std::exception& error) {
+  if (dynamic_cast<const Interrupted*>(&error) != nullptr) return Ending::interrupted;
+  return dynamic_cast<const OutOfTime*>(&error) != nullptr ? Ending::out_of_time : Ending::failed;
+}
+
+struct Run::Parts {
+  std::optional<Roster> roster;
+  std::size_t process_number = 1;
+  std::unique_ptr<Simulation> simulation;
+  std::unique_ptr<Driver> driver;
+  std::optional<Statistics> statistics;
+  std::optional<Log> log;
+  std::optional<Progress> progress;
+  bool finished = false;
+};
+
+Run::Run(const RunOptions& options) : parts_(std::make_unique<Parts>()) {
+  const std::filesystem::path folder = options.output_folder;
+  if (!folder.empty()) parts_->process_number = parts_->roster.emplace(folder).join();
+  parts_->simulation = build_simulation(options.configuration, options.engine);
+  Simulation& simulation = *parts_->simulation;
+  parts_->driver = make_machine_driver(simulation);
+
+  if (!folder.empty()) parts_->statistics.emplace(simulation, driver().device(), own_file(folder / "stats.json"));
+  if (options.progress) parts_->progress.emplace(simulation);
+  if (LogOptions log = options.log; log.instructions || log.messages) {
+    log.file = own_file(log.file);
+    parts_->log.emplace(simulation, std::move(log));
+  }
+}
+
+Run::~Run() = default;
+
+Driver& Run::driver() { return *parts_->driver; }
+
+std::filesystem::path Run::own_file(const std::filesystem::path& path) const {
+  const bool is_stream = is_other(path);  // such as a pipe or a terminal, which all may share
+  return is_stream ? path : file_of_process(path, parts_->process_number);
+}
+
+void Run::finish(Ending ending, std::string_view reason) {
+  if (std::exchange(parts_->finished, true)) return;
+  if (parts_->progress) parts_->progress->clear();
+  if (parts_->statistics) parts_->statistics->finish(ending, reason);
+  if (parts_->log) parts_->log->finish();
+}
+
+}  // namespace triveni::driver

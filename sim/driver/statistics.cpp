@@ -1,0 +1,84 @@
+#include "sim/driver/statistics.hpp"
+
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include "sim/core/clock.hpp"
+#include "sim/system/choice.hpp"
+
+namespace triveni::driver {
+namespace {
+
+std::string json_string(std::string_view text) {
+  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+std::string_view ending_name(Ending ending) {
+  constexpr std::array<std::string_view, 4> names{"complete", "interrupted", "failed", "out_of_time"};
+  return names.at(static_cast<std::size_t>(ending));
+}
+
+}  // namespace
+
+Statistics::Statistics(Simulation& simulation, const DeviceProperties& device, const std::filesystem::path& path)
+    : simulation_(simulation), device_(device), file_(path) {
+  for (const auto& [name, counter] : simulation.counters()) {
+    columns_.push_back({fmt::format("{}{}: ", columns_.empty() ? "" : ", ", json_string(name)), &counter});
+  }
+  file_.write(fmt::format("{{\n  \"format\": {},\n  \"mode\": \"{}\",\n  \"kernels\": [", statistics_format,
+                          name_of(simulation.mode())));
+  simulation.observers().of_kernels.push_back(this);
+}
+
+void Statistics::kernel_started(const KernelRecord& kernel) {
+  Running& running = running_[kernel.number] = {&kernel};
+  running.counters_at_start.reserve(columns_.size());
+  for (const Column& column : columns_) running.counters_at_start.push_back(column.counter->total());
+}
+
+void Statistics::kernel_finished(const KernelRecord& kernel) {
+  write_kernel(running_.extract(kernel.number).mapped(), true);
+}
+
+void Statistics::write_kernel(const Running& running, bool finished) {
+  const KernelRecord& kernel = *running.kernel;
+  const Time end = finished ? kernel.end : std::max(kernel.start, simulation_.core().now());
+  const Cycle cycles = finished ? kernel.cycles : Clock(device_.clock_hertz).cycle_at(end - kernel.start);
+  fmt::basic_memory_buffer<char, 8 * kibibyte> line;
+  fmt::format_to(
+      fmt::appender(line),
+      R"({}{}{{"name": {}, "device": {}, "number": {}, "finished": {}, "start_ns": {}, "end_ns": {}, "cycles": {}, )"
+      R"("instructions": {}, "global_size": [{}], "local_size": [{}], "work_groups": {}, "work_groups_done": {}, )"
+      R"("vector_registers": {}, "scalar_registers": {}, "local_bytes": {}, "private_bytes": {}, "occupancy": )"
+      R"({{"compute_units": {}, "wavefront_slots": {}, "wavefronts_that_fit": {}, "limited_by": {}}}, "counters": {{)",
+      std::exchange(separator_, ","), "\n    ", json_string(kernel.name), json_string(kernel.device), kernel.number,
+      finished, kernel.start / nanosecond, end / nanosecond, cycles, kernel.instructions, fmt::join(kernel.grid, ", "),
+      fmt::join(kernel.group, ", "), kernel.groups, kernel.groups_done, kernel.vector_registers,
+      kernel.scalar_registers, kernel.local_bytes, kernel.private_bytes, device_.compute_units, kernel.wavefront_slots,
+      kernel.wavefronts_that_fit, json_string(kernel.occupancy_limit));
+  for (std::size_t index = 0; index < columns_.size(); ++index) {
+    const fmt::format_int change(columns_[index].counter->total() - running.counters_at_start[index]);
+    line.append(columns_[index].label);
+    line.append(change.data(), change.data() + change.size());
+  }
+  line.append(std::string_view("}}"));
+  file_.write({line.data(), line.size()});
+}
+
+void Statistics::finish(Ending ending, std::string_view reason) {
+  for (const auto& [number, running] : running_) write_kernel(running, false);
+  const bool partial = ending != Ending::complete;
+  file_.write(fmt::format("\n  ],\n  \"time_ns\": {},\n  \"partial\": {},\n  \"ending\": \"{}\",\n",
+                          simulation_.core().now() / nanosecond, partial, ending_name(ending)));
+  if (partial)
+    file_.write(fmt::format("  \"reason\": {},\n", json_string(reason.empty() ? ending_name(ending) : reason)));
+  std::vector<std::string> totals;
+  for (const auto& [name, counter] : simulation_.counters()) {
+    totals.push_back(fmt::format("\n    {}: {}", json_string(name), counter.total()));
+  }
+  file_.write(fmt::format("  \"counters\": {{{}\n  }}\n}}\n", fmt::join(totals, ",")));
+  file_.commit();
+}
+
+}  // namespace triveni::driver
