@@ -68,7 +68,7 @@ void Configuration::set(std::string_view assignment) {
   const std::size_t equals = assignment.find('=');
   if (equals == std::string_view::npos) throw Error("--set: expected KEY=VALUE, not '{}'", assignment);
   const std::string key = boost::trim_copy(std::string(assignment.substr(0, equals)));
-  settings[key] = {boost::trim_copy(std::string(assignment.substr(equals + 1))), "--set"};
+  settings[key] = {anchor_path(boost::trim_copy(std::string(assignment.substr(equals + 1))), {}), "--set"};
 }
 
 Configuration load_system(std::string_view preset_or_path) {
@@ -85,7 +85,7 @@ Configuration load_experiment(const std::filesystem::path& file) {
 
   const YamlNode* system = root.find("system");
   Configuration configuration = system != nullptr ? read_system(*system, folder) : load_system();
-  if (const YamlNode* settings = root.find("set")) read_settings(*settings, configuration);
+  if (const YamlNode* settings = root.find("set")) read_settings(*settings, folder, configuration);
   if (const YamlNode* workload = root.find("workload")) {
     configuration.workload = read_workload(*workload, weakly_canonical(absolute(file).parent_path()));
   }

@@ -18,7 +18,8 @@ constexpr std::size_t longest_chain = 16;
 // Sets parameters from one file, in which each may appear once, however it is nested.
 class SettingsReader {
 public:
-  explicit SettingsReader(Configuration& configuration) : configuration_(configuration) {}
+  SettingsReader(Configuration& configuration, std::filesystem::path folder)
+      : configuration_(configuration), folder_(std::move(folder)) {}
 
   void read(const YamlNode& entry, const std::string& prefix) {
     const std::string key = prefix + entry.key;
@@ -30,11 +31,12 @@ public:
     if (!seen_.insert(key).second) {
       entry.refuse("duplicate key '{}'; it is also at {}", key, configuration_.settings.at(key).origin);
     }
-    configuration_.settings[key] = {entry.text(), entry.origin};
+    configuration_.settings[key] = {anchor_path(entry.text(), folder_), entry.origin};
   }
 
 private:
   Configuration& configuration_;
+  std::filesystem::path folder_;
   std::set<std::string> seen_;
 };
 
@@ -66,7 +68,8 @@ std::vector<std::string> names_of(const Items& items, Name name) {
 // The changes that one file makes to the system it extends, which may be the empty one.
 class SystemChange {
 public:
-  explicit SystemChange(Configuration& system) : system_(system), settings_(system) {}
+  SystemChange(Configuration& system, const std::filesystem::path& folder)
+      : system_(system), settings_(system, folder) {}
 
   void apply(const YamlNode& root) {
     const YamlNode nothing;
@@ -190,7 +193,7 @@ Configuration read_chain(const YamlNode& node, const std::filesystem::path& fold
   node.allow_only(system_keys());
   const YamlNode* base = node.find("extends");
   Configuration system = base != nullptr ? read_chain(*base, folder, std::move(chain)) : Configuration{};
-  SystemChange(system).apply(node);
+  SystemChange(system, folder).apply(node);
   if (system.instances.empty()) node.refuse("a system needs 'instances', or 'extends' to take them from another");
   return system;
 }
@@ -216,8 +219,13 @@ Configuration read_system(const YamlNode& node, const std::filesystem::path& fol
   return read_chain(node, folder, {});
 }
 
-void read_settings(const YamlNode& map, Configuration& configuration) {
-  SettingsReader reader(configuration);
+std::string anchor_path(const std::string& value, const std::filesystem::path& folder) {
+  const bool is_path = value.ends_with(".yaml") || value.ends_with(".yml");
+  return is_path ? absolute(folder / value).lexically_normal().string() : value;
+}
+
+void read_settings(const YamlNode& map, const std::filesystem::path& folder, Configuration& configuration) {
+  SettingsReader reader(configuration, folder);
   for (const YamlNode& entry : map.entries()) reader.read(entry, "");
 }
 

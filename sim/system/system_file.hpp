@@ -15,8 +15,11 @@ const std::vector<std::string>& system_keys();
 // `node` is a preset's name, a path, or a map with system_keys(). Paths in it start from `folder`.
 Configuration read_system(const YamlNode& node, const std::filesystem::path& folder);
 
+// A parameter's value that names a YAML file, such as a protocol's table, as a full path. Others stay as they are.
+std::string anchor_path(const std::string& value, const std::filesystem::path& folder);
+
 // Applies a map of dotted or nested keys.
-void read_settings(const YamlNode& map, Configuration& configuration);
+void read_settings(const YamlNode& map, const std::filesystem::path& folder, Configuration& configuration);
 
 // The instance that a parameter or socket belongs to: the one with the longest key that starts it. It may be null.
 const Instance* owner_of(std::string_view key, const Configuration& configuration);
