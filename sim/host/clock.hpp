@@ -10,8 +10,8 @@ namespace triveni::host {
 // What reading a clock costs, so that a loop that waits on one ends.
 inline constexpr Time clock_read_time = 25 * nanosecond;
 
-// A deadline past this, 106 days on, never comes.
-inline constexpr Time horizon = never / 2;
+// A deadline past this, 53 days on, never comes. The machine does not run beyond it.
+inline constexpr Time horizon = Time{1} << 62;
 
 // The machine is behind this by what has not been settled with it yet.
 Time now();
