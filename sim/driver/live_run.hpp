@@ -1,0 +1,18 @@
+// The process's one Run, and every way in which it can end: exit, error and signal.
+#pragma once
+
+#include <exception>
+
+#include "sim/driver/live_driver.hpp"
+
+namespace triveni::driver::live_run {
+
+// Builds the machine, once. Throws an Error if it cannot.
+LiveDriver& start();
+
+// The process is exiting: runs what is left and writes the results. The exit handlers do this by themselves.
+void finish();
+
+[[noreturn]] void fail(const std::exception& error);
+
+}  // namespace triveni::driver::live_run

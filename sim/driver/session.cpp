@@ -1,0 +1,170 @@
+#include "sim/driver/session.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <deque>
+#include <map>
+
+#include "sim/core/error.hpp"
+#include "sim/driver/live_run.hpp"
+#include "sim/host/clock.hpp"
+#include "sim/host/scheduler.hpp"
+
+namespace triveni::driver::session {
+namespace {
+
+// What it costs to ask about a command that has not finished.
+constexpr Time poll_time = microsecond;
+
+// Joins the scheduler of the program's threads to the machine.
+class Session final : public host::Machine {
+public:
+  Session() : driver_(live_run::start()) {
+    driver_.listen([this](const Notice& notice) {
+      if (notice.kind != Notice::Kind::started) make_callbacks_due(notice.command);
+    });
+    host::attach(*this);
+  }
+
+  LiveDriver& driver() { return driver_; }
+  bool has_due_callbacks() const { return !due_.empty(); }
+
+  void wait(CommandId command) {
+    driver_.catch_up();
+    await(command, never);
+  }
+
+  // The clock reads of a polling loop overlap with its polls. Otherwise the moment at which the loop ends would
+  // depend on how many rounds it made, which a trace does not know for another machine.
+  void poll(CommandId command) {
+    if (driver_.lag() >= poll_time) driver_.catch_up();
+    if (await(command, poll_time)) host::set_back_to(driver_.machine_time());
+  }
+
+  void when_finished(CommandId command, std::function<void()> callback) {
+    if (!std::exchange(has_callback_thread_, true)) start_callback_thread();
+    callbacks_.emplace(command, std::move(callback));
+    if (driver_.has_finished(command)) make_callbacks_due(command);
+  }
+
+  void forget_other_threads() {
+    waited_for_.clear();
+    has_callback_thread_ = false;
+  }
+
+private:
+  using Callbacks = std::multimap<CommandId, std::function<void()>>;
+
+  bool await(CommandId command, Time patience) {
+    const auto finished = [&] { return driver_.has_finished(command); };
+    if (!finished()) {
+      std::array<char, 32> what{};
+      fmt::format_to_n(what.data(), what.size() - 1, "command {}", command);
+      waited_for_.push_back(command);
+      const Time deadline = patience == never ? never : driver_.machine_time() + patience;
+      host::park({.what = what.data(), .until = finished, .deadline = deadline});
+      waited_for_.erase(std::ranges::find(waited_for_, command));
+    }
+    if (!finished()) return false;
+    driver_.run({&command, 1}, patience);  // No time passes, but a trace learns that the host has waited.
+    return true;
+  }
+
+  void make_callbacks_due(CommandId command) {
+    for (auto [next, end] = callbacks_.equal_range(command); next != end;) due_.push_back(callbacks_.extract(next++));
+  }
+
+  void start_callback_thread() {
+    const auto serve = [](void* session) -> void* {
+      while (true) static_cast<Session*>(session)->next_callback()();
+    };
+    pthread_t thread{};
+    if (const int error = host::start_thread(&thread, nullptr, serve, this, host::Role::callbacks); error != 0) {
+      throw Error("cannot start the thread for callbacks: {}", std::strerror(error));
+    }
+  }
+
+  std::function<void()> next_callback() {
+    const Turn turn;
+    try {
+      if (due_.empty()) host::park({.what = nullptr, .until = [this] { return has_due_callbacks(); }});
+      Callbacks::node_type callback = std::move(due_.front());
+      due_.pop_front();
+      await(callback.key(), never);
+      return std::move(callback.mapped());
+    } catch (const std::exception& error) {
+      fail(error);
+    }
+  }
+
+  bool awaited() const noexcept override { return !waited_for_.empty() || !callbacks_.empty(); }
+
+  bool advance(Time until) noexcept override {
+    try {
+      any_of_ = waited_for_;
+      for (const auto& [command, callback] : callbacks_) any_of_.push_back(command);
+      const Time patience = until == never ? never : until - std::min(until, driver_.machine_time());
+      return driver_.run(any_of_, patience) != Outcome::stuck;
+    } catch (const std::exception& error) {
+      fail(error);
+    }
+  }
+
+  [[noreturn]] void stalled() noexcept override {
+    std::string text = driver_.explain_stall();
+    if (text.ends_with('\n')) text.pop_back();
+    const auto describe = [](void* context, unsigned ordinal, const char* waits_for) {
+      if (waits_for == nullptr) return;
+      const std::string who = ordinal == 0 ? "a callback" : fmt::format("host thread {}", ordinal);
+      *static_cast<std::string*>(context) += fmt::format("\n  {} waits for {}", who, waits_for);
+    };
+    host::list_threads(describe, &text);
+    if (!callbacks_.empty()) text += fmt::format("\n  a callback waits for command {}", callbacks_.begin()->first);
+    fail(Error("deadlock: every host thread is blocked and the machine makes no progress\n{}", text));
+  }
+
+  void exiting() noexcept override { live_run::finish(); }
+
+  LiveDriver& driver_;
+  std::vector<CommandId> waited_for_;  // by threads
+  Callbacks callbacks_;
+  std::deque<Callbacks::node_type> due_;
+  bool has_callback_thread_ = false;
+  std::vector<CommandId> any_of_;  // kept for its capacity
+};
+
+// Never destroyed: the program may use OpenCL until its last destructor has run.
+Session* the_session = nullptr;
+
+Session& session() {
+  if (the_session != nullptr) return *the_session;
+  try {
+    the_session = new Session;
+  } catch (const std::exception& error) {
+    fail(error);
+  }
+  pthread_atfork(nullptr, nullptr, [] { the_session->forget_other_threads(); });
+  return *the_session;
+}
+
+}  // namespace
+
+Turn::Turn() { host::begin_turn(); }
+
+Turn::~Turn() {
+  const bool callbacks_due = the_session != nullptr && the_session->has_due_callbacks();
+  host::end_turn();
+  if (callbacks_due) host::give_way();
+}
+
+Driver& driver() { return session().driver(); }
+void wait(CommandId command) { session().wait(command); }
+void poll(CommandId command) { session().poll(command); }
+
+void when_finished(CommandId command, std::function<void()> callback) {
+  session().when_finished(command, std::move(callback));
+}
+
+void fail(const std::exception& error) { live_run::fail(error); }
+
+}  // namespace triveni::driver::session
