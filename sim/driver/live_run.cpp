@@ -90,6 +90,7 @@ void watch_for_signals() {
 // The child goes on with a copy of the machine, and writes nothing.
 void on_fork_in_child() {
   new (&state->mutex) std::recursive_mutex;
+  if (state->run) state->run->abandon();
   if (state->recorder) state->recorder->abandon();
 }
 

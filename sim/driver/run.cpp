@@ -51,6 +51,11 @@ std::filesystem::path Run::own_file(const std::filesystem::path& path) const {
   return is_stream ? path : file_of_process(path, parts_->process_number);
 }
 
+void Run::abandon() {
+  parts_->finished = true;
+  parts_->simulation->observers() = {};
+}
+
 void Run::finish(Ending ending, std::string_view reason) {
   if (std::exchange(parts_->finished, true)) return;
   if (parts_->progress) parts_->progress->clear();

@@ -31,6 +31,8 @@ public:
   // Writes stats.json, which is marked as partial, with the reason, unless the run is complete. It prints nothing but
   // clears the progress line, so call it before reporting an error. Only the first call has an effect.
   void finish(Ending ending, std::string_view reason = {});
+  // Stops all output and leaves the files alone, as the child of a fork must.
+  void abandon();
 
 private:
   struct Parts;

@@ -1,1 +1,2 @@
 triveni_test(driver)
+add_dependencies(driver_test cli opencl scenarios)

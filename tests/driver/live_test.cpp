@@ -1,0 +1,184 @@
+// Whole runs of tests/scenarios under the triveni command.
+#include <gmock/gmock.h>
+
+#include <atomic>
+#include <csignal>
+#include <nlohmann/json.hpp>
+#include <thread>
+
+#include "sim/core/installation.hpp"
+#include "tests/support/shell.hpp"
+
+namespace triveni::driver {
+namespace {
+
+using ::testing::AllOf;
+using ::testing::HasSubstr;
+using ::testing::Not;
+using Words = std::vector<std::string>;
+
+struct Result : testing::Finished {
+  std::string statistics;
+
+  nlohmann::json json() const { return nlohmann::json::parse(statistics); }
+  std::size_t kernels() const { return json().at("kernels").size(); }
+  bool partial() const { return json().value("partial", false); }
+};
+
+// `wrapper` is a command that runs triveni.
+Result triveni(const Words& arguments, const Words& scenario = {}, Words wrapper = {}) {
+  const testing::ScratchFolder folder;
+  Words command = std::move(wrapper);
+  command.push_back(installation_root() / "bin/triveni");
+  command.insert(command.end(), arguments.begin(), arguments.end());
+  command.insert(command.end(), {"--out", folder / "out"});
+  if (!scenario.empty()) command.insert(command.end(), {"--", installation_root() / "tests/bin/scenarios"});
+  command.insert(command.end(), scenario.begin(), scenario.end());
+  Result result{testing::run_program(command)};
+  if (std::filesystem::exists(folder / "out/stats.json")) result.statistics = folder.read("out/stats.json");
+  return result;
+}
+
+Result run(const Words& scenario) { return triveni({"run"}, scenario); }
+
+TEST(Live, TheProgramAndTheMachineAgreeOnTheTime) {
+  const Result result = run({"clocks"});
+  ASSERT_EQ(result.status, 0) << result.errors;
+  const nlohmann::json statistics = result.json();
+  const nlohmann::json& kernels = statistics.at("kernels");
+  EXPECT_NEAR(kernels.at(0).at("start_ns"), 3e6, 5e4);
+  EXPECT_NEAR(kernels.at(1).at("start_ns"), kernels.at(0).at("end_ns").get<double>() + 1e6, 5e4);
+  EXPECT_NEAR(std::stod(result.output), statistics.at("time_ns"), 100);
+}
+
+TEST(Live, ACallbackReachesAProgramThatOnlySpins) {
+  const Result result = run({"spin_on_callback"});
+  EXPECT_EQ(result.status, 0) << result.errors;
+  EXPECT_EQ(result.kernels(), 2);
+}
+
+TEST(Live, ThreadsGiveTheSameStatisticsUnderLoad) {
+  for (const auto& [scenario, kernels] : {std::pair{"threads", 24}, std::pair{"openmp", 12}}) {
+    const Result quiet = run({scenario});
+    ASSERT_EQ(quiet.status, 0) << quiet.errors;
+    EXPECT_EQ(quiet.kernels(), kernels);
+    std::vector<std::jthread> load(3);
+    for (std::jthread& thread : load) {
+      thread = std::jthread([](const std::stop_token& stop) {
+        while (!stop.stop_requested()) {
+        }
+      });
+    }
+    for (int again = 0; again < 3; ++again) EXPECT_TRUE(run({scenario}).statistics == quiet.statistics) << scenario;
+  }
+}
+
+TEST(Live, AUserEventThatNobodySetsIsADeadlock) {
+  EXPECT_EQ(run({"user_event", "5000"}).status, 0);
+  const Result result = run({"user_event", "0"});
+  EXPECT_EQ(result.status, 1);
+  EXPECT_EQ(result.output, "waiting\n");
+  EXPECT_THAT(result.errors, AllOf(HasSubstr("triveni: error: deadlock"), HasSubstr("host thread 1 waits for")));
+  EXPECT_TRUE(result.partial());
+}
+
+TEST(Live, WhatIsInFlightAtExitRunsToItsEnd) {
+  const Result exited = run({"exits", "7"});
+  EXPECT_EQ(exited.status, 7);
+  EXPECT_EQ(exited.kernels(), 2);  // one of them from a static destructor
+  EXPECT_FALSE(exited.partial());
+  const Result at_once = run({"exits_at_once", "8"});
+  EXPECT_EQ(at_once.status, 8);
+  EXPECT_EQ(at_once.kernels(), 1);
+}
+
+TEST(Live, AForkedChildLeavesTheResultsAlone) {
+  const testing::ScratchFolder folder;
+  const Result result = triveni({"record", "--to", folder / "trace"}, {"forks"});
+  EXPECT_EQ(result.output, "5\n");
+  EXPECT_EQ(result.kernels(), 1);
+  EXPECT_EQ(triveni({"replay", folder / "trace"}).kernels(), 1);
+}
+
+TEST(Live, ASignalLeavesPartialStatistics) {
+  for (const char* scenario : {"signalled_in_own_code", "signalled_in_kernel"}) {
+    for (const int signal : {SIGINT, SIGTERM}) {
+      const Result result = run({scenario, std::to_string(signal)});
+      EXPECT_EQ(result.status, 128 + signal) << result.errors;
+      EXPECT_TRUE(result.partial());
+      EXPECT_GE(result.kernels(), 1);
+    }
+  }
+}
+
+TEST(Live, AProgramMayHandleCtrlCItself) {
+  const Result result = run({"handles_signal", std::to_string(SIGINT)});
+  EXPECT_EQ(result.output, "default\n");
+  EXPECT_EQ(result.status, 0);
+  EXPECT_FALSE(result.partial());
+}
+
+void expect_same_run(const Result& replayed, const Result& direct) {
+  ASSERT_EQ(replayed.status, 0) << replayed.errors;
+  EXPECT_THAT(replayed.errors, Not(HasSubstr("other data")));
+  EXPECT_EQ(nlohmann::json::diff(direct.json(), replayed.json()), nlohmann::json::array());
+}
+
+TEST(Replay, EqualsTheDirectRunOnAnyConfiguration) {
+  const testing::ScratchFolder folder;
+  const std::string trace = folder / "trace";
+  for (const char* scenario : {"waits", "clocks"}) {
+    const Result recorded = triveni({"record", "--to", trace}, {scenario});
+    expect_same_run(triveni({"replay", trace}), recorded);
+    for (const char* change : {"gpu.compute_units=2", "gpu.clock=1900MHz"}) {
+      SCOPED_TRACE(change);
+      const Result direct = triveni({"run", "--set", change}, {scenario});
+      EXPECT_NE(direct.json().at("time_ns"), recorded.json().at("time_ns"));
+      expect_same_run(triveni({"replay", trace, "--set", change}), direct);
+    }
+  }
+}
+
+TEST(Replay, OfThreadsEqualsTheRecording) {
+  const testing::ScratchFolder folder;
+  const Result recorded = triveni({"record", "--to", folder / "trace"}, {"threads"});
+  expect_same_run(triveni({"replay", folder / "trace"}), recorded);
+}
+
+TEST(Replay, OfATraceTenTimesLongerNeedsTheSameMemory) {
+  const testing::ScratchFolder folder;
+  const auto kibibytes_for = [&](const char* steps) {
+    triveni({"record", "--to", folder / "trace"}, {"stream", steps});
+    EXPECT_EQ(triveni({"replay", folder / "trace"}, {}, {"time", "-f", "%M", "-o", folder / "peak"}).status, 0);
+    return std::stod(folder.read("peak"));
+  };
+  const double shorter = kibibytes_for("100");
+  EXPECT_LT(kibibytes_for("1000"), 1.1 * shorter);
+}
+
+TEST(Replay, SaysThatARecordingWasInterrupted) {
+  const testing::ScratchFolder folder;
+  triveni({"record", "--to", folder / "trace"}, {"signalled_in_own_code", std::to_string(SIGINT)});
+  const Result result = triveni({"replay", folder / "trace"});
+  EXPECT_THAT(result.errors, HasSubstr("cut short"));
+  EXPECT_EQ(result.kernels(), 1);
+}
+
+TEST(Replay, RefusesADamagedTrace) {
+  const testing::ScratchFolder folder;
+  triveni({"record", "--to", folder / "trace"}, {"clocks"});
+  const Result result = triveni({"replay", folder.write("half", folder.read("trace").substr(0, 500))});
+  EXPECT_NE(result.status, 0);
+  EXPECT_THAT(result.errors, HasSubstr("half: truncated trace"));
+}
+
+// Recorded from the workload `reduction 1000`. The digests of its reads show that it still computes the same.
+TEST(Replay, ReadsFormatVersion1) {
+  const Result result = triveni({"replay", TRIVENI_SOURCE_DIR "/tests/driver/version_1.trace"});
+  ASSERT_EQ(result.status, 0) << result.errors;
+  EXPECT_THAT(result.errors, Not(HasSubstr("other data")));
+  EXPECT_GE(result.kernels(), 1);
+}
+
+}  // namespace
+}  // namespace triveni::driver
