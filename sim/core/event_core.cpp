@@ -54,10 +54,13 @@ void EventCore::run_events() {
       break;
     }
     wheel_.remove(*event);
-    event->run();
-    if (++events_run_ % events_per_heartbeat == 0) {
-      for (const auto& listener : heartbeat_listeners_) listener();
-    }
+    do {
+      event->run();
+      if (++events_run_ % events_per_heartbeat == 0) [[unlikely]] {
+        for (const auto& listener : heartbeat_listeners_) listener();
+      }
+      event = stopped_ ? nullptr : wheel_.take_another_at(next);
+    } while (event != nullptr);
   }
   sc_core::sc_pause();
 }

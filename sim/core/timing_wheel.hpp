@@ -14,8 +14,17 @@ namespace triveni {
 // Among events of one time: data arrives, then units act on it, then those who watch them look.
 enum class Priority : std::uint8_t { arrival, normal, last };
 
+// A place in the sorted ring of one of the wheel's slots. The slot itself is the ring's first link, of rank 0, so
+// that an empty ring is no special case: which rings are empty is too random for the host to predict.
+struct WheelLink {
+  WheelLink* earlier = this;
+  WheelLink* later = this;
+  std::uint64_t rank = 0;
+};
+
 // Something that a model will do later. It lives in its model and is its own queue node, so nothing is allocated.
-class Event : public boost::intrusive::set_base_hook<boost::intrusive::link_mode<boost::intrusive::normal_link>> {
+class Event : WheelLink,
+              public boost::intrusive::set_base_hook<boost::intrusive::link_mode<boost::intrusive::normal_link>> {
 public:
   explicit Event(Callback<void()> action, Priority priority = Priority::normal)
       : action_(action), priority_(priority) {}
@@ -27,7 +36,7 @@ public:
   void run() const { action_(); }
 
   friend bool operator<(const Event& left, const Event& right) {
-    return std::tie(left.time_, left.rank_) < std::tie(right.time_, right.rank_);
+    return std::tie(left.time_, left.rank) < std::tie(right.time_, right.rank);
   }
 
 private:
@@ -35,9 +44,6 @@ private:
 
   Callback<void()> action_;
   Time time_ = never;
-  std::uint64_t rank_ = 0;
-  Event* earlier_ = nullptr;  // neighbours in a slot's ring; null while the event is distant
-  Event* later_ = nullptr;
   Priority priority_;
 };
 
@@ -47,85 +53,91 @@ class TimingWheel {
 public:
   // `now` never goes back, and no queued event is before it.
   void insert(Event& event, Time time, Time now) {
+    const std::uint64_t rank =
+        time % slot_width << 55 | std::uint64_t{static_cast<std::uint8_t>(event.priority_)} << 53 | ++sequence_;
     event.time_ = time;
-    event.rank_ = (std::uint64_t{static_cast<std::uint8_t>(event.priority_)} << 62) | sequence_++;
+    event.rank = rank;
     if (time - now >= horizon) [[unlikely]] {
-      event.later_ = nullptr;
+      event.later = nullptr;
       distant_.insert(event);
+      first_distant_ = std::min(first_distant_, time);
       return;
     }
-    ++in_slots_;
     const std::size_t slot = slot_of(time);
-    Event*& first = slots_[slot];
-    if (first == nullptr) {
-      first = event.earlier_ = event.later_ = &event;
-      occupied_[slot / 64] |= std::uint64_t{1} << (slot % 64);
-      return;
-    }
     // A new event is nearly always the slot's last, so the search starts there.
-    Event* before = first->earlier_;
-    if (event < *first) {
-      first = &event;
-    } else {
-      while (event < *before) before = before->earlier_;
-    }
-    event.earlier_ = before;
-    event.later_ = before->later_;
-    event.later_->earlier_ = &event;
-    before->later_ = &event;
+    WheelLink* after = &slots_[slot];
+    while (rank < after->earlier->rank) after = after->earlier;
+    event.earlier = after->earlier;
+    event.later = after;
+    event.earlier->later = &event;
+    after->earlier = &event;
+    occupied_[slot / 64] |= std::uint64_t{1} << (slot % 64);
   }
 
   void remove(Event& event) {
-    if (event.later_ == nullptr) [[unlikely]] {
-      distant_.erase(distant_.iterator_to(event));
-    } else {
-      --in_slots_;
-      const std::size_t slot = slot_of(event.time_);
-      if (event.later_ == &event) {
-        slots_[slot] = nullptr;
-        occupied_[slot / 64] &= ~(std::uint64_t{1} << (slot % 64));
-      } else {
-        event.earlier_->later_ = event.later_;
-        event.later_->earlier_ = event.earlier_;
-        if (slots_[slot] == &event) slots_[slot] = event.later_;
-      }
-    }
+    WheelLink* const earlier = event.earlier;
+    WheelLink* const later = event.later;
+    const std::size_t slot = slot_of(event.time_);
     event.time_ = never;
+    if (later == nullptr) [[unlikely]] {
+      distant_.erase(distant_.iterator_to(event));
+      first_distant_ = distant_.empty() ? never : distant_.begin()->time_;
+      return;
+    }
+    earlier->later = later;
+    later->earlier = earlier;
+    occupied_[slot / 64] ^= static_cast<std::uint64_t>(earlier == later) << (slot % 64);
   }
 
   // The next event, or null.
   Event* first(Time now) {
-    Event* near = in_slots_ == 0 ? nullptr : first_in_slots(now);
+    Event* near = first_in_slots(now);
+    if (near != nullptr && near->time_ < first_distant_) [[likely]] {
+      return near;
+    }
     if (distant_.empty()) return near;
-    Event* far = &*distant_.begin();
-    return near != nullptr && *near < *far ? near : far;
+    return near != nullptr && *near < *distant_.begin() ? near : &*distant_.begin();
+  }
+
+  // A short cut for the events that share a time: takes out the next one, or returns null if first() must decide.
+  Event* take_another_at(Time now) {
+    const std::size_t slot = slot_of(now);
+    WheelLink& ring = slots_[slot];
+    if (ring.later == &ring) return nullptr;
+    auto* event = static_cast<Event*>(ring.later);
+    if (event->time_ != now || first_distant_ == now) return nullptr;
+    event->time_ = never;
+    ring.later = event->later;
+    ring.later->earlier = &ring;
+    if (ring.later == &ring) occupied_[slot / 64] ^= std::uint64_t{1} << (slot % 64);
+    return event;
   }
 
 private:
-  static constexpr Time slot_width = 256;
-  static constexpr std::size_t slot_count = 4096;
+  static constexpr Time slot_width = 512;
+  static constexpr std::size_t slot_count = 2048;
   // One slot short of a turn, so that a slot never holds events of two turns.
   static constexpr Time horizon = slot_width * (slot_count - 1);
 
   static std::size_t slot_of(Time time) { return time / slot_width % slot_count; }
 
-  Event* first_in_slots(Time now) const {
+  Event* first_in_slots(Time now) {
     const std::size_t slot = slot_of(now);
-    if (slots_[slot] != nullptr) return slots_[slot];
     std::size_t word = slot / 64;
     std::uint64_t bits = occupied_[word] & (~std::uint64_t{0} << (slot % 64));
-    while (bits == 0) {
+    for (std::size_t words_seen = 0; bits == 0; ++words_seen) {
+      if (words_seen == occupied_.size()) return nullptr;
       word = (word + 1) % occupied_.size();
       bits = occupied_[word];
     }
-    return slots_[word * 64 + std::countr_zero(bits)];
+    return static_cast<Event*>(slots_[word * 64 + std::countr_zero(bits)].later);
   }
 
   std::uint64_t sequence_ = 0;
-  std::size_t in_slots_ = 0;
+  Time first_distant_ = never;
   boost::intrusive::set<Event> distant_;
   std::array<std::uint64_t, slot_count / 64> occupied_{};
-  std::array<Event*, slot_count> slots_{};
+  std::array<WheelLink, slot_count> slots_{};
 };
 
 }  // namespace triveni
