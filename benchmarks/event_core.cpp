@@ -85,7 +85,8 @@ double measure_kernel() {
   const Simulation owner_of_a_context({});
   std::uint64_t wakes = 0;
   std::deque<KernelUnit> units;
-  for (unsigned seed = 0; seed < unit_count; ++seed) units.emplace_back(sc_core::sc_gen_unique_name("unit"), seed, wakes);
+  for (unsigned seed = 0; seed < unit_count; ++seed)
+    units.emplace_back(sc_core::sc_gen_unique_name("unit"), seed, wakes);
   return events_a_second(wakes, [] { sc_core::sc_start(sc_core::sc_time::from_value(duration)); });
 }
 

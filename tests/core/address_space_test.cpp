@@ -50,7 +50,8 @@ TEST(MergeLine, CopiesExactlyTheMaskedBytes) {
     from.fill(std::byte{1});
     LineData to{};
     merge_line(to.data(), from.data(), mask);
-    for (std::size_t byte = 0; byte < line_bytes; ++byte) ASSERT_EQ(std::to_integer<ByteMask>(to.at(byte)), mask >> byte & 1);
+    for (std::size_t byte = 0; byte < line_bytes; ++byte)
+      ASSERT_EQ(std::to_integer<ByteMask>(to.at(byte)), mask >> byte & 1);
   }
 }
 

@@ -36,7 +36,8 @@ TEST_P(EventCoreTest, RunsRandomEventsInTheOrderOfASortedSet) {
   const auto disturb = [&] {
     const std::size_t index = random() % actions.size();
     // Ties, neighbours in one slot, the edge of the wheel, and far beyond it.
-    const std::array<Time, 5> delays{0, random() % 4 * 100, random() % 50'000, 1'048'000 + random() % 1000, random() % millisecond};
+    const std::array<Time, 5> delays{0, random() % 4 * 100, random() % 50'000, 1'048'000 + random() % 1000,
+                                     random() % millisecond};
     const Time time = core_.now() + delays.at(random() % delays.size());
     const bool cancels = random() % 8 == 0;
     if (cancels || time < std::get<0>(keys[index])) {

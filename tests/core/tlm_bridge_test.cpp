@@ -35,8 +35,8 @@ private:
 const Registered<Model, BridgedMemory> bridged_type{"bridged_memory", "A plain TLM-2.0 memory"};
 
 TEST(TlmBridge, APlainTargetSetsTheTimeOfMemory) {
-  MemoryRig rig({"agent agent 1", "cache cache 1", "memory bridged_memory 1"}, {"agent.out cache.in", "cache.out memory.in"},
-                {{"cache.latency", "10"}});
+  MemoryRig rig({"agent agent 1", "cache cache 1", "memory bridged_memory 1"},
+                {"agent.out cache.in", "cache.out memory.in"}, {{"cache.latency", "10"}});
   rig.memory()[64] = std::byte{42};
   std::byte seen{};
   rig.agent().send(Request::read, 64, [&](const Message& response) { seen = response.data[0]; });

@@ -1,1 +1,1 @@
-triveni_test(models compiler_client)
+triveni_test(models)

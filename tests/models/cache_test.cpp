@@ -56,8 +56,9 @@ TEST(Cache, RequestsForALineOnItsWayShareOneFetch) {
 
 TEST(Cache, AMissingTransitionNamesTheControllerLineStateAndEvent) {
   MemoryRig rig = one_cache({{"cache.controller", "read_only"}});
-  EXPECT_EQ(error_of([&] { rig.time(Request::write, 0x40); }),
-            "cache[0]: controller 'read_only' of protocol 'kaveri' has no transition for event store in state I (line 0x40)");
+  EXPECT_EQ(
+      error_of([&] { rig.time(Request::write, 0x40); }),
+      "cache[0]: controller 'read_only' of protocol 'kaveri' has no transition for event store in state I (line 0x40)");
 }
 
 TEST(Cache, AnImpossibleShapeIsRefusedWithItsParameters) {
@@ -77,7 +78,8 @@ protected:
   int load(std::size_t agent, Address address, bool globally_coherent = false) {
     int value = -1;
     rig_.agent(agent).send(
-        Request::read, line_of(address), [&](const Message& response) { value = static_cast<int>(response.data.at(address % line_bytes)); },
+        Request::read, line_of(address),
+        [&](const Message& response) { value = static_cast<int>(response.data.at(address % line_bytes)); },
         [&](Message& message) { message.globally_coherent = globally_coherent; });
     rig_.simulation().run(never);
     return value;
@@ -91,10 +93,20 @@ protected:
 
   MemoryRig rig_{{"agent agent 2", "fencer agent 2", "l1 cache 2", "upper crossbar 1", "l2 cache 2", "memory dram 1"},
                  {"agent.out l1.in", "l1.out upper.in", "upper.out l2.in", "fencer.out l2.in", "l2.out memory.in"},
-                 {{"l1.controller", "write_through"}, {"l1.size", "256"}, {"l1.ways", "2"}, {"l1.outstanding_misses", "2"},
-                  {"l1.requests_per_miss", "3"}, {"l1.queue", "2"}, {"upper.queue", "1"}, {"upper.width", "16"},
-                  {"l2.slices", "2"}, {"l2.size", "1 KiB"}, {"l2.ways", "2"}, {"l2.outstanding_misses", "3"},
-                  {"memory.read_queue", "2"}, {"memory.write_queue", "2"}}};
+                 {{"l1.controller", "write_through"},
+                  {"l1.size", "256"},
+                  {"l1.ways", "2"},
+                  {"l1.outstanding_misses", "2"},
+                  {"l1.requests_per_miss", "3"},
+                  {"l1.queue", "2"},
+                  {"upper.queue", "1"},
+                  {"upper.width", "16"},
+                  {"l2.slices", "2"},
+                  {"l2.size", "1 KiB"},
+                  {"l2.ways", "2"},
+                  {"l2.outstanding_misses", "3"},
+                  {"memory.read_queue", "2"},
+                  {"memory.write_queue", "2"}}};
 };
 
 TEST_F(Hierarchy, WithoutAnAcquireALoadSeesAStaleValue) {
@@ -139,7 +151,8 @@ TEST_F(Hierarchy, RandomTrafficKeepsEveryValue) {
         ++loads_checked;
         ASSERT_EQ(response.data.at(address % line_bytes), std::byte{value});
       };
-      rig_.agent(agent).send(Request::read, line_of(address), check, [&](Message& message) { message.globally_coherent = choice > 90; });
+      rig_.agent(agent).send(Request::read, line_of(address), check,
+                             [&](Message& message) { message.globally_coherent = choice > 90; });
     } else {
       rig_.agent(agent).send(Request::acquire, 0);
     }

@@ -36,8 +36,11 @@ TEST(Dram, AStreamFillsTheBusExceptDuringRefresh) {
 }
 
 TEST(Dram, ARankOpensNoMoreThanFourRowsInAWindow) {
-  MemoryRig rig = one_channel({{"memory.ranks", "1"}, {"memory.banks", "64"}, {"memory.row_size", "512"},
-                               {"memory.t_faw", "100"}, {"memory.t_refi", "1 s"}});
+  MemoryRig rig = one_channel({{"memory.ranks", "1"},
+                               {"memory.banks", "64"},
+                               {"memory.row_size", "512"},
+                               {"memory.t_faw", "100"},
+                               {"memory.t_refi", "1 s"}});
   const Time time = rig.stream(Request::read, lines_by(400, [](std::size_t index) { return index * 8; }));
   EXPECT_NEAR(time, 100 * 100 * nanosecond, 100 * nanosecond);
 }

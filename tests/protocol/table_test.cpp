@@ -37,7 +37,8 @@ TEST(Table, TheFirstRowThatFitsCounts) {
 }
 
 TEST(Table, AMisspeltNameIsRefusedWithItsLineAndTheNearest) {
-  EXPECT_THAT(error_in("{state: V, event: laod, do: [read]}"), HasSubstr("table.yaml:7: unknown event 'laod'; did you mean 'load'?"));
+  EXPECT_THAT(error_in("{state: V, event: laod, do: [read]}"),
+              HasSubstr("table.yaml:7: unknown event 'laod'; did you mean 'load'?"));
   EXPECT_THAT(error_in("{state: V, event: load, do: [raed]}"), HasSubstr("did you mean 'read'?"));
   EXPECT_THAT(error_in("{state: V, do: [read]}"), HasSubstr("'event' is missing"));
 }
@@ -49,7 +50,8 @@ TEST(Table, RowsThatNoCacheCouldCarryOutAreRefused) {
   EXPECT_THAT(error_in("{state: V, event: load, do: [wait]}"), HasSubstr("no fill to wait for"));
   EXPECT_THAT(error_in("{state: V, event: evict}"), HasSubstr("first state"));
   EXPECT_THAT(error_in("{state: V, event: store, do: [forward, update]}"), HasSubstr("fixed order"));
-  EXPECT_THAT(error_in("{state: V, event: release}\n      - {state: V, event: release}"), HasSubstr(":8: this row never applies"));
+  EXPECT_THAT(error_in("{state: V, event: release}\n      - {state: V, event: release}"),
+              HasSubstr(":8: this row never applies"));
 }
 
 }  // namespace

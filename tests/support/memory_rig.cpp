@@ -11,7 +11,8 @@ const Registered<Model, Agent> agent_type{"agent", "Sends what a test tells it t
 
 Settings settings_for(const std::vector<std::string>& instances, const std::map<std::string, std::string>& values) {
   Settings settings;
-  for (const std::string& instance : instances) settings.set(instance.substr(0, instance.find(' ')) + ".clock", {"1 GHz"});
+  for (const std::string& instance : instances)
+    settings.set(instance.substr(0, instance.find(' ')) + ".clock", {"1 GHz"});
   for (const auto& [key, value] : values) settings.set(key, {value, "test"});
   return settings;
 }
@@ -70,7 +71,8 @@ Time MemoryRig::time(Request request, Address line, std::size_t agent_number) {
 Time MemoryRig::stream(Request request, const std::vector<Address>& lines) {
   const Time start = simulation_.core().now();
   Time end = start;
-  for (const Address line : lines) agent().send(request, line, [&](const Message& response) { end = std::max(end, response.time); });
+  for (const Address line : lines)
+    agent().send(request, line, [&](const Message& response) { end = std::max(end, response.time); });
   simulation_.run(never);
   if (simulation_.messages().in_flight() != 0) throw Error("some requests were not answered");
   simulation_.run(std::max(end, simulation_.core().now()));
