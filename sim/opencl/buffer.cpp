@@ -56,7 +56,7 @@ Buffer::Buffer(Buffer& parent, cl_mem_flags flags, cl_buffer_region region)
 
 Buffer::~Buffer() {
   if (destructor_callbacks_.empty()) return;
-  guarded([&] {
+  attempt([&] {
     Commands::get().after_all_until(last_use_, [callbacks = std::move(destructor_callbacks_)] {
       for (auto callback = callbacks.rbegin(); callback != callbacks.rend(); ++callback) (*callback)();
     });

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -41,7 +40,7 @@ public:
 
   std::vector<Mapping>& mappings() { return mappings_; }
   void note_use(CommandId command);
-  void on_destruction(std::function<void()> callback) { destructor_callbacks_.push_back(std::move(callback)); }
+  void on_destruction(Callback callback) { destructor_callbacks_.push_back(std::move(callback)); }
 
 private:
   std::shared_ptr<Context> context_;
@@ -52,7 +51,7 @@ private:
   std::byte* host_memory_ = nullptr;
   std::vector<Mapping> mappings_;
   CommandId last_use_ = 0;
-  std::vector<std::function<void()>> destructor_callbacks_;
+  std::vector<Callback> destructor_callbacks_;
 };
 
 }  // namespace triveni::opencl

@@ -1,9 +1,9 @@
 #include "sim/opencl/commands.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 #include "sim/core/error.hpp"
-#include "sim/opencl/entry.hpp"
 
 namespace triveni::opencl {
 
@@ -17,7 +17,6 @@ Commands::Commands() {
 }
 
 CommandId Commands::submit(driver::Command command, Watcher watcher) {
-  // The command may finish before the driver returns its number, so it is entered first.
   const CommandId id = ++last_id_;
   const bool is_gate = std::holds_alternative<driver::Gate>(command.work);
   closed_gates_ += is_gate ? 1 : 0;
@@ -31,12 +30,12 @@ void Commands::open_gate(CommandId gate, bool succeeded) {
   session::driver().open_gate(gate, succeeded);
 }
 
-void Commands::after_all_until(CommandId last, std::function<void()> callback) {
+void Commands::after_all_until(CommandId last, Callback callback) {
   const auto latest = std::find_if(std::reverse_iterator(in_flight_.upper_bound(last)), in_flight_.rend(),
                                    [](const auto& command) { return !command.second.is_gate; });
-  if (latest == in_flight_.rend()) return callback();
-  session::when_finished(latest->first, [this, last, callback = std::move(callback)] {
-    guarded([&] { after_all_until(last, callback); });
+  if (latest == in_flight_.rend()) return call_on_return(std::move(callback));
+  call_when_finished(latest->first, [this, last, callback = std::move(callback)] {
+    in_turn([&] { after_all_until(last, callback); });
   });
 }
 
@@ -47,10 +46,10 @@ void Commands::notice(const driver::Notice& notice) {
   if (notice.kind != driver::Notice::Kind::started) in_flight_.erase(command);
 }
 
-Allocation::Allocation(Address address, int code) : address_(address) { require(address != 0, code); }
+Allocation::Allocation(Address address, cl_int code) : address_(address) { require(address != 0, code); }
 
 Allocation::~Allocation() {
-  guarded([&] { session::driver().release(address_); });
+  attempt([&] { session::driver().release(address_); });
 }
 
 void store(Address address, const void* data, std::size_t bytes) {

@@ -7,7 +7,7 @@
 #include <functional>
 #include <map>
 
-#include "sim/driver/driver.hpp"
+#include "sim/opencl/call.hpp"
 
 namespace triveni::opencl {
 
@@ -28,8 +28,8 @@ public:
   // While one is, waiting for a command might never end.
   bool any_gate_closed() const { return closed_gates_ > 0; }
 
-  // Calls the program back once the device has finished every command up to `last`: at once, if it has.
-  void after_all_until(CommandId last, std::function<void()> callback);
+  // Calls the program back once the device has finished every command up to `last`.
+  void after_all_until(CommandId last, Callback callback);
 
 private:
   struct InFlight {
@@ -49,7 +49,7 @@ private:
 class Allocation {
 public:
   // Fails with `code` if the driver had no room, and answered 0.
-  Allocation(Address address, int code);
+  Allocation(Address address, cl_int code);
   Allocation(const Allocation&) = delete;
   Allocation& operator=(const Allocation&) = delete;
   ~Allocation();

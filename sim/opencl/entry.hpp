@@ -12,12 +12,10 @@
 #include <type_traits>
 #include <vector>
 
-#include "sim/driver/session.hpp"
+#include "sim/opencl/call.hpp"
 #include "sim/opencl/object.hpp"
 
 namespace triveni::opencl {
-
-namespace session = driver::session;
 
 // The answer to a clGet*Info call. It has the size of the value's type, so spell that type out.
 class Info {
@@ -41,21 +39,6 @@ public:
 private:
   std::string bytes_;
 };
-
-// Any exception but a Failure, such as a kernel's fault, ends the run.
-Failure guarded(auto&& action) {
-  const session::Turn turn;
-  try {
-    action();
-    return {CL_SUCCESS};
-  } catch (const Failure& failure) {
-    return failure;
-  } catch (const std::bad_alloc&) {
-    return {CL_OUT_OF_HOST_MEMORY};
-  } catch (const std::exception& error) {
-    session::fail(error);
-  }
-}
 
 template <typename Type>
 struct Parameter {
@@ -86,17 +69,17 @@ struct Entry<function> {
   }
 
   static cl_int act(typename Parameter<Types>::InC... arguments) {
-    return guarded([&] { call(arguments...); }).code;
+    return in_turn([&] { call(arguments...); }).code;
   }
 
   static cl_int query(typename Parameter<Types>::InC... arguments, std::size_t capacity, void* value,
                       std::size_t* size) {
-    return guarded([&] { call(arguments...).deliver(capacity, value, size); }).code;
+    return in_turn([&] { call(arguments...).deliver(capacity, value, size); }).code;
   }
 
   static Result create(typename Parameter<Types>::InC... arguments, cl_int* error) {
     Result result = nullptr;
-    const Failure outcome = guarded([&] { result = call(arguments...); });
+    const Failure outcome = in_turn([&] { result = call(arguments...); });
     if (error) *error = outcome.code;
     return result ? result : static_cast<Result>(outcome.result);
   }

@@ -41,17 +41,14 @@ bool Event::wait() {
   return !failed();
 }
 
-void Event::call_back(cl_int status, Callback callback, void* user_data) {
-  // The event is let go inside a turn, as every object must be.
-  auto call = [self = shared(), status, callback, user_data]() mutable {
-    callback(self->handle(), self->failed() ? self->status_ : status, user_data);
-    const session::Turn turn;
-    self.reset();
+void Event::call_back(cl_int status, Function function, void* user_data) {
+  Callback callback = [self = shared(), status, function, user_data] {
+    function(self->handle(), self->failed() ? self->status_ : status, user_data);
   };
-  if (status_ <= CL_COMPLETE) wait();
-  if (status_ <= status) return call();
+  if (status_ <= CL_COMPLETE) wait();  // for the trace
+  if (status_ <= status) return call_on_return(std::move(callback));
   // A callback may come at any time after its status is reached, so that for CL_RUNNING comes at the end too.
-  session::when_finished(command_, std::move(call));
+  call_when_finished(command_, std::move(callback));
 }
 
 Time Event::time_of(cl_profiling_info moment) {
@@ -83,7 +80,7 @@ void wait_for_events(cl_uint count, const cl_event* handles) {
   require(all_succeeded, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
 }
 
-void set_event_callback(Event& event, cl_int status, Event::Callback callback, void* user_data) {
+void set_event_callback(Event& event, cl_int status, Event::Function callback, void* user_data) {
   require(callback && (status == CL_COMPLETE || status == CL_RUNNING || status == CL_SUBMITTED), CL_INVALID_VALUE);
   event.call_back(status, callback, user_data);
 }

@@ -8,7 +8,7 @@ namespace triveni::opencl {
 
 class Event final : public Kind<Event, cl_event, CL_INVALID_EVENT> {
 public:
-  using Callback = void (*)(cl_event, cl_int, void*);
+  using Function = void (*)(cl_event, cl_int, void*);
 
   // The event of the next command to be submitted.
   Event(Queue& queue, cl_command_type type);
@@ -28,7 +28,7 @@ public:
   cl_int poll();
   // False if the command failed.
   bool wait();
-  void call_back(cl_int status, Callback callback, void* user_data);
+  void call_back(cl_int status, Function function, void* user_data);
   Time time_of(cl_profiling_info moment);
 
 private:

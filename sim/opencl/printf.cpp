@@ -6,9 +6,9 @@
 #include <bit>
 #include <charconv>
 #include <cstdio>
+#include <cstring>
 
 #include "sim/core/error.hpp"
-#include "sim/opencl/entry.hpp"
 
 namespace triveni::opencl {
 namespace {

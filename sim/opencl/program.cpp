@@ -60,7 +60,7 @@ public:
   }
 
   void operator()(Program& program) const {
-    if (function_) function_(program.handle(), user_data_);
+    if (function_) call_on_return([*this, held = program.shared()] { function_(held->handle(), user_data_); });
   }
 
 private:

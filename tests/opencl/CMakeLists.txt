@@ -1,0 +1,22 @@
+find_package(OpenCL REQUIRED)
+
+# The API's tests are an ordinary OpenCL program, run as a user would run it.
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(opencl_test ${sources})
+set_target_properties(opencl_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+target_compile_options(opencl_test PRIVATE -O0 -Wno-deprecated-declarations)
+target_compile_definitions(opencl_test PRIVATE CL_TARGET_OPENCL_VERSION=300)
+target_link_libraries(opencl_test PRIVATE OpenCL::OpenCL GTest::gmock GTest::gtest_main)
+
+set(triveni ${PROJECT_BINARY_DIR}/bin/triveni)
+foreach(mode functional cycle)
+  add_test(NAME opencl.api.${mode} COMMAND ${triveni} run --mode ${mode} -- $<TARGET_FILE:opencl_test>)
+endforeach()
+
+add_test(NAME opencl.clinfo COMMAND ${triveni} run -- clinfo)
+set_tests_properties(opencl.clinfo PROPERTIES PASS_REGULAR_EXPRESSION "Device Name +Spectre.*multiple \\(kernel\\) +64"
+                                              FAIL_REGULAR_EXPRESSION "error -[0-9]+|size mismatch|triveni: error")
+
+set(piglit ${CMAKE_CURRENT_SOURCE_DIR}/piglit ${triveni})
+add_test(NAME opencl.piglit.api COMMAND ${piglit} functional bin tests/cl/program/build)
+add_test(NAME opencl.piglit.execute COMMAND ${piglit} cycle tests/cl/program/execute)
