@@ -10,10 +10,10 @@ target_link_libraries(opencl_test PRIVATE OpenCL::OpenCL GTest::gmock GTest::gte
 
 set(triveni ${PROJECT_BINARY_DIR}/bin/triveni)
 foreach(mode functional cycle)
-  add_test(NAME opencl.api.${mode} COMMAND ${triveni} run --mode ${mode} -- $<TARGET_FILE:opencl_test>)
+  add_test(NAME opencl.api.${mode} COMMAND ${triveni} run --mode ${mode} --out ${mode} -- $<TARGET_FILE:opencl_test>)
 endforeach()
 
-add_test(NAME opencl.clinfo COMMAND ${triveni} run -- clinfo)
+add_test(NAME opencl.clinfo COMMAND ${triveni} run --out clinfo -- clinfo)
 set_tests_properties(opencl.clinfo PROPERTIES PASS_REGULAR_EXPRESSION "Device Name +Spectre.*multiple \\(kernel\\) +64"
                                               FAIL_REGULAR_EXPRESSION "error -[0-9]+|size mismatch|triveni: error")
 
