@@ -2,6 +2,7 @@
 #include <string_view>
 
 #include "sim/opencl/entry.hpp"
+#include "sim/opencl/platform.hpp"
 
 namespace triveni::opencl {
 namespace {
@@ -20,8 +21,8 @@ const cl_icd_dispatch& dispatch_table() {
   static const cl_icd_dispatch table = [] {
     cl_icd_dispatch entries{};
     entries.clGetExtensionFunctionAddress = extension_function;
-    entries.clGetExtensionFunctionAddressForPlatform = [](cl_platform_id, const char* name) {
-      return extension_function(name);
+    entries.clGetExtensionFunctionAddressForPlatform = [](cl_platform_id platform, const char* name) {
+      return in_turn([&] { Platform::find(platform); }).code == CL_SUCCESS ? extension_function(name) : nullptr;
     };
     for (const auto add : {add_platform_entries, add_device_entries, add_context_entries, add_queue_entries,
                            add_event_entries, add_buffer_entries, add_transfer_entries, add_mapping_entries,

@@ -48,8 +48,10 @@ void Kernel::set_argument(cl_uint index, std::size_t bytes, const void* value) {
       arguments_[index].local_bytes = std::min(bytes, 4 * gibibyte);
       lay_out_local_memory();
       break;
-    case gcn::ArgumentKind::sampler: throw Failure{CL_INVALID_SAMPLER};
-    default: throw Failure{CL_INVALID_MEM_OBJECT};  // no image or pipe can exist
+    // No sampler, image or pipe can exist.
+    case gcn::ArgumentKind::sampler:
+      throw Failure{bytes == sizeof(cl_sampler) ? CL_INVALID_SAMPLER : CL_INVALID_ARG_SIZE};
+    default: throw Failure{bytes == sizeof(cl_mem) ? CL_INVALID_MEM_OBJECT : CL_INVALID_ARG_SIZE};
   }
   arguments_[index].is_set = true;
 }
@@ -149,6 +151,9 @@ cl_kernel_arg_type_qualifier type_qualifier(const gcn::KernelArgument& argument)
 
 Info argument_info(Kernel& kernel, cl_uint index, cl_kernel_arg_info name) {
   const gcn::KernelArgument& argument = kernel.argument(index);
+  const Program& program = kernel.program();
+  require(!program.source() || program.build().options.find("-cl-kernel-arg-info") != std::string::npos,
+          CL_KERNEL_ARG_INFO_NOT_AVAILABLE);
   switch (name) {
     case CL_KERNEL_ARG_ADDRESS_QUALIFIER: return address_qualifier(argument.space);
     case CL_KERNEL_ARG_ACCESS_QUALIFIER: return access_qualifier(argument.access);

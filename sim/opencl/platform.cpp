@@ -15,6 +15,7 @@ std::vector<cl_device_id> Platform::devices_of_type(cl_device_type type) const {
   constexpr cl_device_type known = CL_DEVICE_TYPE_DEFAULT | CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_GPU |
                                    CL_DEVICE_TYPE_ACCELERATOR | CL_DEVICE_TYPE_CUSTOM;
   require(type == CL_DEVICE_TYPE_ALL || (type != 0 && (type & ~known) == 0), CL_INVALID_DEVICE_TYPE);
+  session::driver();  // the run starts when the program looks for devices, even if it launches nothing
   std::vector<cl_device_id> found;
   for (const auto& device : devices_) {
     const cl_device_type is_default = device == devices_.front() ? CL_DEVICE_TYPE_DEFAULT : 0;

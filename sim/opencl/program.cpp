@@ -9,6 +9,13 @@ Address Executable::address() {
   return loaded_->address();
 }
 
+void Program::Build::accept(std::string new_binary) {
+  if (compiler::kind_of(new_binary) == compiler::BinaryKind::executable) {
+    executable = std::make_shared<Executable>(new_binary);
+  }
+  binary = std::move(new_binary);
+}
+
 cl_program_binary_type Program::Build::binary_type() const {
   const auto kind = compiler::kind_of(binary);
   if (kind == compiler::BinaryKind::object) return CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT;
@@ -17,7 +24,9 @@ cl_program_binary_type Program::Build::binary_type() const {
 }
 
 Program::Program(Context& context, std::optional<std::string> source, std::string binary)
-    : context_(context.shared()), source_(std::move(source)), build_{.binary = std::move(binary)} {}
+    : context_(context.shared()), source_(std::move(source)) {
+  build_.accept(std::move(binary));
+}
 
 const std::shared_ptr<Executable>& Program::executable() const {
   require(build_.executable != nullptr, CL_INVALID_PROGRAM_EXECUTABLE);
@@ -34,10 +43,7 @@ bool Program::rebuild(const char* options, cl_int invalid_options,
     const compiler::Result result = step(build_.options);
     build_.log = result.log;
     if (!result.succeeded()) return false;
-    if (compiler::kind_of(result.binary) == compiler::BinaryKind::executable) {
-      build_.executable = std::make_shared<Executable>(result.binary);
-    }
-    build_.binary = result.binary;
+    build_.accept(result.binary);
     build_.status = CL_BUILD_SUCCESS;
   } catch (const Error& error) {
     build_.log += fmt::format("error: {}\n", error.what());
@@ -80,10 +86,9 @@ cl_program create_from_source(Context& context, cl_uint count, const char** piec
 }
 
 bool is_valid_binary(std::string_view binary) {
-  const auto kind = compiler::kind_of(binary);
   try {
-    if (kind == compiler::BinaryKind::executable) const Executable parsed(binary);
-    return kind.has_value();
+    Program::Build().accept(std::string(binary));
+    return compiler::kind_of(binary).has_value();
   } catch (const Error&) {
     return false;
   }

@@ -35,6 +35,8 @@ public:
     std::string binary;
     std::shared_ptr<Executable> executable;  // shared with the kernels made from it
 
+    // Throws an Error if it is a damaged code object.
+    void accept(std::string new_binary);
     cl_program_binary_type binary_type() const;
   };
 
