@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "sim/cli/child.hpp"
+#include "sim/cli/commands.hpp"
 #include "sim/cli/host_record.hpp"
 #include "sim/cli/output_folder.hpp"
 #include "sim/cli/summary.hpp"
@@ -30,6 +31,7 @@ struct Findings {
   std::size_t processes = 0;
   std::size_t without_statistics = 0;
   bool partial = false;
+  Words kernels;
   std::uint64_t instructions = 0;
   std::uint64_t time_ns = 0;
 };
@@ -48,7 +50,10 @@ Findings read_findings(const OutputFolder& folder) {
     findings.summary += summarise(totals) + "\n";
     findings.partial |= totals.partial;
     findings.time_ns += totals.time_ns;
-    for (const KernelTotals& kernel : totals.kernels) findings.instructions += kernel.instructions;
+    for (const KernelTotals& kernel : totals.kernels) {
+      findings.kernels.push_back(kernel.name);
+      findings.instructions += kernel.instructions;
+    }
   }
   return findings;
 }
@@ -76,6 +81,19 @@ std::string remarks_on(const Termination& end, const Findings& findings, const s
   return remarks;
 }
 
+// Which kernels there are is known only after the run.
+std::string remark_on_log(const driver::LogOptions& log, const Words& kernels) {
+  if (log.kernel.empty() || kernels.empty() || std::ranges::count(kernels, log.kernel) != 0) return {};
+  return fmt::format("triveni: the log is empty: no kernel '{}' ran; did you mean '{}'?\n", log.kernel,
+                     nearest(log.kernel, kernels));
+}
+
+// The program would find this out only when it first uses OpenCL, which may be much later.
+void check_folder_of(const std::filesystem::path& file) {
+  if (file.empty() || is_directory(file.parent_path())) return;
+  throw Error("cannot write {}: there is no folder {}", file.string(), file.parent_path().string());
+}
+
 }  // namespace
 
 int carry_out(Experiment experiment) {
@@ -83,6 +101,10 @@ int carry_out(Experiment experiment) {
   const std::string resolved = check_and_resolve(options.configuration);
   const Starter start = prepare_workload(experiment.workload());
   const std::filesystem::path target = experiment.workload().target;
+
+  if (!experiment.folder.empty()) make_folder(experiment.folder);  // The log or the trace may be meant to go there.
+  check_folder_of(options.log.file);
+  check_folder_of(options.record_to);
 
   const HeldSignals held;
   const OutputFolder folder(experiment.folder.empty() ? make_new_folder(target.stem()) : experiment.folder);
@@ -97,7 +119,8 @@ int carry_out(Experiment experiment) {
   // A script may carry on after the simulator has ended one of its programs.
   const int status = end.status == 0 && findings.partial ? EXIT_FAILURE : end.status;
   write_file(folder.path() / "run.json", host_record(options, end, {status, findings.instructions, findings.time_ns}));
-  const std::string remarks = remarks_on(end, findings, target.filename());
+  const std::string remarks =
+      remarks_on(end, findings, target.filename()) + remark_on_log(options.log, findings.kernels);
   write_file(folder.path() / "summary.txt", findings.summary + remarks);
 
   if (!experiment.quiet && !findings.summary.empty()) {

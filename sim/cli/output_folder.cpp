@@ -29,14 +29,6 @@ std::vector<fs::path> files_matching(const fs::path& folder, const char* pattern
   return files;
 }
 
-// Returns whether the folder is new.
-bool make_folder(const fs::path& path) {
-  std::error_code error;
-  const bool is_new = create_directories(path, error);
-  if (error) throw Error("cannot make the folder {}: {}", path.string(), error.message());
-  return is_new;
-}
-
 // Makes PARENT/PREFIXn, where n is above all that are there. Another process may be doing the same.
 fs::path make_numbered_folder(const fs::path& parent, const std::string& prefix) {
   make_folder(parent);
@@ -57,8 +49,7 @@ fs::path make_numbered_folder(const fs::path& parent, const std::string& prefix)
   throw Error("another run is writing to {}; wait for it, or choose another --out", path.string());
 }
 
-int make_and_lock(const fs::path& path) {
-  make_folder(path);
+int lock_folder(const fs::path& path) {
   const int folder = open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
   if (folder < 0) throw Error("cannot open {}: {}", path.string(), std::strerror(errno));
   // Any other failure means a file system without locks, which is no reason not to run.
@@ -68,11 +59,18 @@ int make_and_lock(const fs::path& path) {
 
 }  // namespace
 
+bool make_folder(const fs::path& path) {
+  std::error_code error;
+  const bool is_new = create_directories(path, error);
+  if (error) throw Error("cannot make the folder {}: {}", path.string(), error.message());
+  return is_new;
+}
+
 fs::path make_new_folder(const std::string& name) { return make_numbered_folder("triveni-out", name + "-"); }
 
 OutputFolder::OutputFolder(fs::path path)
     : path_(std::move(path)),
-      lock_(make_and_lock(path_)),
+      lock_(lock_folder(path_)),
       roster_(path_),
       options_file_(absolute(path_) / ".triveni-options") {
   // A run that was killed may have left processes of its script behind.

@@ -7,6 +7,9 @@
 
 namespace triveni::cli {
 
+// Makes a folder, with those above it, and returns whether it is new.
+bool make_folder(const std::filesystem::path& path);
+
 // Makes triveni-out/NAME-N, with an N that no folder there has had.
 std::filesystem::path make_new_folder(const std::string& name);
 

@@ -8,6 +8,7 @@
 #include <boost/algorithm/string/trim.hpp>
 #include <charconv>
 
+#include "sim/core/installation.hpp"
 #include "sim/driver/log.hpp"
 #include "sim/system/choice.hpp"
 
@@ -82,7 +83,11 @@ driver::LogOptions read_log_options(const CommandLine& line, const Configuration
 
 Configuration load_operand(const CommandLine& line, const std::filesystem::path& file) {
   if (file.empty()) return load_system();
-  if (!file.has_extension() && !file.has_parent_path() && !exists(file)) return load_system(file.string());
+  if (!file.has_extension() && !file.has_parent_path() && !exists(file)) {
+    // A bare word is a preset, or else the unit of a value that the shell has split off.
+    if (exists(bundled_configs() / "systems" / (file.string() + ".yaml"))) return load_system(file.string());
+    line.refuse(fmt::format("'{}' is neither a file nor a preset; a value with a space needs quotes", file.string()));
+  }
   const bool is_yaml = file.extension() == ".yaml" || file.extension() == ".yml";
   if (!is_yaml && is_regular_file(file) && access(file.c_str(), X_OK) == 0) {
     line.refuse(fmt::format("'{}' is a program, not a YAML file", file.string()));

@@ -59,6 +59,9 @@ private:
   std::map<std::string, ParameterInfo> parameters_;
 };
 
+// How many letters must be added, removed or changed, whatever their case.
+std::size_t edit_distance(std::string_view from, std::string_view to);
+
 // The candidate that takes the fewest edits to reach, for "did you mean".
 std::string nearest(std::string_view word, std::span<const std::string> candidates);
 

@@ -65,6 +65,14 @@ std::vector<std::string> names_of(const Items& items, Name name) {
   return names;
 }
 
+// "type" and "copies" are not parameters, so the check of those would never suggest them.
+void refuse_misspelt_keyword(const YamlNode& member) {
+  for (const std::string_view keyword : {"type", "copies"}) {
+    if (member.key == keyword || edit_distance(member.key.substr(0, longest_key), keyword) > 1) continue;
+    member.refuse("unknown key '{}'; did you mean '{}'?", member.key, keyword);
+  }
+}
+
 // The changes that one file makes to the system it extends, which may be the empty one.
 class SystemChange {
 public:
@@ -107,6 +115,7 @@ private:
   }
 
   void add_or_change(const YamlNode& entry) {
+    for (const YamlNode& member : entry.entries()) refuse_misspelt_keyword(member);
     auto instance = std::ranges::find(system_.instances, entry.key, &Instance::key);
     if (instance == system_.instances.end()) {
       if (entry.find("type") == nullptr) refuse_untyped(entry);
