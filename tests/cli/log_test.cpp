@@ -50,7 +50,7 @@ TEST_F(Logs, EveryInstructionHasALineWithItsTextAndSource) {
 TEST_F(Logs, EveryRequestToMemoryHasALine) {
   const Lines lines = log_with("--log messages --log-model memory");
   const auto reads = std::ranges::count_if(
-      lines, [](const auto& line) { return contains(line, "request ") && contains(line, " read "); });
+      lines, [](const auto& line) { return contains(line, "request ") && !contains(line, " write "); });
   EXPECT_EQ(reads * 64, json_in("out/stats.json")["counters"]["memory.bytes_read"]);
 }
 

@@ -39,7 +39,7 @@ protected:
   // Starts an endless kernel as a background job with its results in out/, and goes on once it is running.
   static std::string start_endless(std::string_view program = "subject add endless", std::string_view before = "") {
     return fmt::format(
-        "{} triveni run --out out --log instructions --log-kernel endless --log-time ..200us -- {} &\n"
+        "{} triveni run --out out --log instructions --log-kernel endless --log-unit 0 -- {} &\n"
         "until grep -qs issue out/log.txt; do kill -0 $! || exit 99; sleep 0.02; done\n",
         before, program);
   }

@@ -6,6 +6,9 @@
 #include <string>
 
 #include "workloads/harness/device.hpp"
+#include "workloads/harness/job.hpp"
+
+const char* const workload::name = "subject";
 
 namespace {
 

@@ -72,7 +72,7 @@ instances:
 
 TEST_F(Systems, ACircleOfExtensionsIsRefused) {
   folder.write("other.yaml", "format: 1\nextends: ./study.yaml");
-  EXPECT_THAT(refusal("extends: other.yaml"), HasSubstr("other.yaml:2: 'extends' goes round in a circle"));
+  EXPECT_THAT(refusal("extends: other.yaml"), HasSubstr("study.yaml:1: 'extends' goes round in a circle"));
 }
 
 TEST_F(Systems, MistakesAreRefusedWithTheirLineAndTheNearestName) {
