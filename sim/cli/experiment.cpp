@@ -116,8 +116,9 @@ int carry_out(Experiment experiment) {
   const Termination end = run_child([&] { return start(folder.options_file()); }, folder.roster(), held);
 
   const Findings findings = read_findings(folder);
+  const bool lacks_trace = !options.record_to.empty() && findings.processes == 0;
   // A script may carry on after the simulator has ended one of its programs.
-  const int status = end.status == 0 && findings.partial ? EXIT_FAILURE : end.status;
+  const int status = end.status == 0 && (findings.partial || lacks_trace) ? EXIT_FAILURE : end.status;
   write_file(folder.path() / "run.json", host_record(options, end, {status, findings.instructions, findings.time_ns}));
   const std::string remarks =
       remarks_on(end, findings, target.filename()) + remark_on_log(options.log, findings.kernels);

@@ -18,7 +18,9 @@ constexpr double lanes_in_wavefront = 64;
 
 std::string readable_ns(double nanoseconds) { return driver::readable_time(nanoseconds / 1e9); }
 std::string percentage(double part, double whole) { return fmt::format("{:.1f}%", 100 * part / whole); }
-std::string launches(std::uint64_t count) { return fmt::format("{} launch{}", count, count == 1 ? "" : "es"); }
+std::string launches(std::uint64_t count, std::string_view kind = {}) {
+  return fmt::format("{} {}launch{}", count, kind, count == 1 ? "" : "es");
+}
 std::string listed(const Words& parts) { return fmt::to_string(fmt::join(parts, ", ")); }
 
 // A figure that the machine has no counters for is empty, and its line is left out.
@@ -126,8 +128,8 @@ private:
 std::string summarise(const Totals& totals) {
   std::uint64_t all_launches = 0;
   for (const KernelTotals& kernel : totals.kernels) all_launches += kernel.launches;
-  std::string text = fmt::format("Simulated {} in {} mode, with {} of kernels.\n", readable_ns(totals.time_ns),
-                                 totals.mode, launches(all_launches));
+  std::string text = fmt::format("Simulated {} in {} mode, with {}.\n", readable_ns(totals.time_ns), totals.mode,
+                                 launches(all_launches, "kernel "));
   if (totals.mode != "cycle") text += "Times are nominal in this mode, and say nothing about the machine's speed.\n";
   if (totals.partial)
     text += fmt::format("These results are partial: {}\n", totals.reason.substr(0, totals.reason.find('\n')));

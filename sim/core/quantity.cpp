@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <boost/algorithm/string/predicate.hpp>
+#include <boost/algorithm/string/replace.hpp>
 #include <boost/algorithm/string/trim.hpp>
 #include <cmath>
 #include <sstream>
@@ -72,7 +73,7 @@ std::string_view name_of(Unit unit) {
 }
 
 std::uint64_t parse_quantity(std::string_view text, Unit unit) {
-  std::istringstream stream{std::string(text)};
+  std::istringstream stream{boost::replace_all_copy(std::string(text), "\u00a0", " ")};
   stream.imbue(std::locale::classic());  // the user's program may have chosen a decimal comma
   long double number = 0;
   const bool is_number = static_cast<bool>(stream >> number);

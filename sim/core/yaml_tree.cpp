@@ -137,6 +137,20 @@ private:
   int documents_ = 0;
 };
 
+// YAML counts a lone carriage return as a line break. yaml-cpp does not, so a comment would swallow the whole file.
+std::string with_line_feeds(std::string text) {
+  for (std::size_t at = text.find('\r'); at != std::string::npos; at = text.find('\r', at + 1)) {
+    const std::size_t next = text.find_first_not_of('\0', at + 1);  // UTF-16 has a zero between the two
+    if (next == std::string::npos || text[next] != '\n') text[at] = '\n';
+  }
+  return text;
+}
+
+std::string_view invisible_cause(std::string_view text) {
+  if (text.find("\n\t") != std::string_view::npos) return " (indent with spaces, not tabs)";
+  return text.find("\u00a0") != std::string_view::npos ? " (the file has no-break spaces; use plain ones)" : "";
+}
+
 }  // namespace
 
 const std::string& YamlNode::text() const {
@@ -168,7 +182,7 @@ void YamlNode::allow_only(const std::vector<std::string>& keys) const {
 }
 
 YamlNode read_yaml(const std::filesystem::path& file) {
-  std::istringstream stream(read_file(file, largest_file));
+  std::istringstream stream(with_line_feeds(read_file(file, largest_file)));
   TreeBuilder builder(file);
   try {
     YAML::Parser parser(stream);
@@ -177,9 +191,7 @@ YamlNode read_yaml(const std::filesystem::path& file) {
       if (documents == 2) throw Error("{}: not valid YAML: a stray ',' or '---'", file.string());
     }
   } catch (const YAML::Exception& error) {
-    const bool has_tabs = stream.view().find("\n\t") != std::string_view::npos;
-    throw Error("{}: not valid YAML: {}{}", builder.origin(error.mark), error.msg,
-                has_tabs ? " (indent with spaces, not tabs)" : "");
+    throw Error("{}: not valid YAML: {}{}", builder.origin(error.mark), error.msg, invisible_cause(stream.view()));
   }
   return builder.take_root();
 }

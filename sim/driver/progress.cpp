@@ -68,17 +68,16 @@ void Progress::report_if_due() {
 
 std::string Progress::describe(RealTime now, std::uint64_t instructions) const {
   const double speed = static_cast<double>(instructions - reported_instructions_) / (now - reported_at_).count();
-  const std::string totals =
-      fmt::format("{} simulated, {} instructions/s", readable_time(static_cast<double>(core_.now()) / second),
-                  readable_count(speed));
+  const std::string totals = fmt::format(
+      "{} simulated, {} instr/s", readable_time(static_cast<double>(core_.now()) / second), readable_count(speed));
   if (running_.empty()) return "triveni: " + totals;
 
   const auto& [kernel, since] = running_.front();
-  std::string line = fmt::format("triveni: {} (launch {}), {}/{} work-groups", kernel->name, kernel->number + 1,
-                                 kernel->groups_done, kernel->groups);
+  std::string line = fmt::format("triveni: {} {}/{} groups", kernel->name, kernel->groups_done, kernel->groups);
   if (kernel->groups_done > 0 && now - since > terminal_pace.interval) {
     const RealTime left = (now - since) / kernel->groups_done * (kernel->groups - kernel->groups_done);
-    line += fmt::format(", about {} left", readable_time(std::max(left.count(), 1.0)));
+    line += fmt::format(", {} left", left < std::chrono::seconds(100) ? fmt::format("{:.0f} s", left.count())
+                                                                      : readable_time(left.count()));
   }
   return fmt::format("{}; {}", line, totals);
 }

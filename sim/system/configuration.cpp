@@ -77,7 +77,7 @@ Configuration load_system(std::string_view preset_or_path) {
 
 Configuration load_experiment(const std::filesystem::path& file) {
   const YamlNode root = read_configuration_file(file);
-  const std::filesystem::path folder = file.parent_path();
+  const std::filesystem::path folder = is_regular_file(file) ? file.parent_path() : "";  // A pipe has none.
   if (is_system_file(root)) return read_system(root, folder);
   if (const YamlNode* sweep = root.find("sweep")) {
     sweep->refuse("this version cannot run a 'sweep'; remove it, and run each point with --set KEY=VALUE");
@@ -87,7 +87,7 @@ Configuration load_experiment(const std::filesystem::path& file) {
   Configuration configuration = system != nullptr ? read_system(*system, folder) : load_system();
   if (const YamlNode* settings = root.find("set")) read_settings(*settings, folder, configuration);
   if (const YamlNode* workload = root.find("workload")) {
-    configuration.workload = read_workload(*workload, weakly_canonical(absolute(file).parent_path()));
+    configuration.workload = read_workload(*workload, canonical(std::filesystem::current_path() / folder));
   }
   if (const YamlNode* mode = root.find("mode")) {
     const std::string& text = mode->text();

@@ -195,9 +195,7 @@ Configuration read_chain(const YamlNode& node, const std::filesystem::path& fold
     }
     if (chain.size() == longest_chain) node.refuse("more than the limit of {} files extend one another", longest_chain);
     chain.push_back(file);
-    const YamlNode root = read_configuration_file(file);
-    if (root.entries().empty()) root.refuse("the file is empty");
-    return read_chain(root, file.parent_path(), std::move(chain));
+    return read_chain(read_configuration_file(file), file.parent_path(), std::move(chain));
   }
   node.allow_only(system_keys());
   const YamlNode* base = node.find("extends");
@@ -211,6 +209,7 @@ Configuration read_chain(const YamlNode& node, const std::filesystem::path& fold
 
 YamlNode read_configuration_file(const std::filesystem::path& file) {
   YamlNode root = read_yaml(file);
+  if (root.entries().empty()) root.refuse("the file is empty");
   const YamlNode* format = root.find("format");
   if (format != nullptr && format->text() != std::to_string(configuration_format)) {
     format->refuse("the format is '{}', and this version of triveni reads format {}", format->text(),

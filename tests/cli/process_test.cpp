@@ -52,6 +52,7 @@ TEST_F(Process, AProgramThatNeverUsesOpenClIsPointedOut) {
   EXPECT_EQ(run.status, 0);
   EXPECT_THAT(run.errors, HasSubstr("'true' never used OpenCL"));
   EXPECT_FALSE(exists("out/stats.json"));
+  EXPECT_EQ(shell("triveni record --to t.trace -- true").status, 1);
 }
 
 TEST_F(Process, ACrashIsReportedAsAShellWould) {
@@ -108,8 +109,8 @@ TEST_F(Process, TheProgramDoesNotOutliveTriveni) {
 TEST_F(Process, ALongRunShowsItsProgress) {
   const std::string errors = output_of(
       "triveni run -- subject endless 2> errors &\n"
-      "until grep -qs work-groups errors; do kill -0 $! || exit 99; sleep 0.1; done; kill $!; wait; cat errors");
-  EXPECT_THAT(errors, ContainsRegex("endless .launch 1., 0/16 work-groups; .*s simulated, .* instructions/s\n"));
+      "until grep -qs groups errors; do kill -0 $! || exit 99; sleep 0.1; done; kill $!; wait; cat errors");
+  EXPECT_THAT(errors, ContainsRegex("endless 0/16 groups; .*s simulated, .* instr/s\n"));
 }
 
 }  // namespace

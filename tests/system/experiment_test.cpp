@@ -55,11 +55,13 @@ workload: {program: /bin/echo, args: ["a b", "null", "~", "x: y", "#", "", "é\n
             keys_of(build("system: kaveri\nset: {gpu.l1.clock: 1 GHz}")->settings().parameters()));
 }
 
-TEST_F(Experiments, AFileSavedOnWindowsMeansTheSame) {
+TEST_F(Experiments, AFileAsEditorsSaveItMeansTheSame) {
   const std::string clean = "system: kaveri\nset:\n  gpu.l2.size: 1 MiB\nworkload:\n  name: triad\n  args: [64]\n";
   std::string utf16 = "\xff\xfe";
   for (const char letter : clean) utf16 += {letter, '\0'};
   EXPECT_EQ(resolved("\xef\xbb\xbf" + boost::replace_all_copy(clean, "\n", " \r\n")), resolved(clean));
+  EXPECT_EQ(resolved(boost::replace_all_copy("# old\n" + clean, "\n", "\r")), resolved(clean));
+  EXPECT_EQ(resolved(boost::replace_all_copy(clean, "1 MiB", "1\u00a0MiB")), resolved(clean));
   EXPECT_EQ(resolved(utf16), resolved(clean));
   EXPECT_EQ(resolved("---\n" + boost::replace_all_copy(clean, "kaveri", "Kaveri") + "---\n"), resolved(clean));
 }
@@ -88,6 +90,8 @@ TEST_F(Experiments, MistakesAreRefusedWithTheirLineAndTheNearestName) {
       {"format: 2\nnovelty: 1", ":2: the format is '2'"},
       {"sweep: {gpu.compute_units: [2, 4]}", ":2: this version cannot run a 'sweep'"},
       {"extends: kaveri\nworkload: {name: a}", ":2: 'extends' belongs to a system and 'workload' to an experiment"},
+      {"", ":1: the file is empty"},
+      {"system:\u00a0kaveri\nmode: cycle", "no-break spaces"},
       {"set: {a: 1", "not valid YAML"},
       {"mode: cycle\n---\nmode: functional", ":4: a second document"},
   };
