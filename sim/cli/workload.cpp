@@ -66,6 +66,7 @@ void point_at_simulator(const std::filesystem::path& libraries, const std::files
   append_to_list("LD_PRELOAD", has_space ? host_library : (libraries / host_library).c_str());
   setenv("OCL_ICD_VENDORS", (libraries / opencl_library).c_str(), 1);
   setenv("OMP_WAIT_POLICY", "passive", 0);  // Threads run one at a time, so spinning only keeps the others waiting.
+  setenv("KMP_AFFINITY", "disabled", 0);    // Or LLVM's OpenMP runtime counts the host's processors.
   setenv(driver::run_options_variable, options_file.c_str(), 1);
   // Some containers forbid this. It matters only to a program whose results depend on its own addresses.
   constexpr unsigned long query = 0xffffffff;

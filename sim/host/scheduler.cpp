@@ -10,6 +10,8 @@
 #include "sim/host/clock.hpp"
 #include "sim/host/threads.hpp"
 
+extern "C" [[gnu::weak]] void clGetPlatformIDs();
+
 namespace triveni::host {
 namespace {
 
@@ -23,6 +25,7 @@ constexpr auto stall_confirmation = 200ms;
 
 constinit std::atomic<Machine*> the_machine;
 constinit std::atomic<int> listener_count;
+constinit std::atomic<bool> younger_thread_had_turn;
 constinit std::uint64_t last_ticket = 0;
 // The thread that has a turn or is running the machine.
 constinit const std::atomic<int>* simulator_user = nullptr;
@@ -90,7 +93,7 @@ void resume(Thread& thread, Woken outcome) {
   thread.watch.restart();
   standstill = {};
   thread.parked = 0;
-  if (thread.inside != &inside_depth()) REAL(syscall)(SYS_futex, &thread.parked, FUTEX_WAKE_PRIVATE, 1);
+  if (thread.inside != &inside_depth()) SchedulerLock::wake_when_unlocked(thread);
 }
 
 // Whether `duration` of real time has gone by since this was first asked with `since`.
@@ -127,9 +130,16 @@ bool is_stalled() {
   return asleep && has_lasted(standstill.stalled_since, stall_confirmation);
 }
 
+bool machine_awaited() { return attached() != nullptr && attached()->awaited(); }
+
+bool has_work_to_do() {
+  if (simulator_user != nullptr) return false;  // Only its user may ask the machine.
+  return machine_awaited() || earliest_deadline() != never || first_ready() != nullptr;
+}
+
 // Returns whether any thread may have become ready.
-bool pass_time(Time deadline, bool awaited) {
-  if (!awaited && (deadline == never || too_soon_for(deadline))) return false;
+bool pass_time(Time deadline) {
+  if (!machine_awaited() && (deadline == never || too_soon_for(deadline))) return false;
   if (attached() == nullptr) {
     advance_to(deadline);
   } else if (deadline != never || !standstill.machine_stuck) {
@@ -145,7 +155,7 @@ void park_locked(Thread& self, const Wait& wait) {
   self.wait = wait;
   self.parked = 1;
   if (simulator_user == self.inside) simulator_user = nullptr;
-  if (self.woken && self.turns == 0 && attached() == nullptr) resume(self, Woken::ready);
+  if (self.woken && self.turns == 0 && !serialised()) resume(self, Woken::ready);
   dispatch();
   await_resumption(self);
 }
@@ -158,12 +168,9 @@ void queue_up(Thread& self) {
 }  // namespace
 
 void dispatch() {
-  while (simulator_user == nullptr) {
-    const bool awaited = attached() != nullptr && attached()->awaited();
-    if (!awaited && earliest_deadline() == never && first_ready() == nullptr) return;
-    if (!all_blocked()) return;
+  while (has_work_to_do() && all_blocked()) {
     if (Thread* thread = first_ready()) return resume(*thread, reason_to_resume(*thread).value_or(Woken::ready));
-    if (!pass_time(earliest_deadline(), awaited)) return;
+    if (!pass_time(earliest_deadline())) return;
   }
 }
 
@@ -193,6 +200,8 @@ void restart_scheduler(Thread* survivor) {
 void attach(Machine& machine) { the_machine = &machine; }
 Machine* attached() { return the_machine.load(std::memory_order_acquire); }
 
+bool serialised() { return attached() != nullptr || &clGetPlatformIDs != nullptr; }
+
 Woken park(const Wait& wait) {
   Thread& self = this_thread();
   const SchedulerLock lock;
@@ -205,16 +214,20 @@ void yield() { park({.what = "its turn", .deadline = now() + yield_time}); }
 
 void begin_turn() {
   Thread& self = this_thread();
+  bool restless = false;
   {
     const SchedulerLock lock;
+    if (self.ordinal > 1) younger_thread_had_turn = true;
     // A signal handler that exits brings the program's destructors here in the middle of a wait.
     if (self.turns++ > 0 || simulator_user == self.inside) return;
     if (first_thread()->next == nullptr) {
       simulator_user = self.inside;
       return;
     }
+    // Callbacks are exempt, so that all of them run before the wait that they go with returns.
+    restless = self.ordinal != 0 && has_work_to_do() && ++self.restless_turns >= most_restless_turns;
   }
-  if (++self.restless_turns >= most_restless_turns) {
+  if (restless) {
     yield();
   } else {
     queue_up(self);
@@ -234,6 +247,8 @@ void give_way() {
   Thread& self = this_thread();
   if (self.turns == 0) queue_up(self);
 }
+
+bool several_threads_take_turns() { return younger_thread_had_turn; }
 
 void listen_to(const void* channel) {
   Thread& self = this_thread();
@@ -256,8 +271,7 @@ int wake(const void* channel, int count) {
     if (longest == nullptr) break;
     stop_listening(*longest);
     longest->woken = true;
-    // Until there is a machine, threads run side by side.
-    if (attached() == nullptr && longest->parked != 0) resume(*longest, Woken::ready);
+    if (!serialised() && longest->parked != 0) resume(*longest, Woken::ready);
   }
   return woken;
 }

@@ -28,9 +28,12 @@ protected:
   ~Machine() = default;
 };
 
-// From here on, threads run one at a time.
 void attach(Machine& machine);
 Machine* attached();
+
+// Whether threads run one at a time: from the start in a program that links OpenCL, else once there is a machine.
+// Until then they run side by side, and only sleeps and deadlines concern the scheduler.
+bool serialised();
 
 // Refers to a function object, which any thread may call while the others are blocked.
 class Condition {
@@ -67,6 +70,8 @@ void begin_turn();
 void end_turn();
 // Lets the callback thread and older threads that are ready go first.
 void give_way();
+// Whether any thread but the first and the one for callbacks has had a turn.
+bool several_threads_take_turns();
 
 // Makes this thread's next park() end at a wake() of the channel, even one that comes before it parks.
 void listen_to(const void* channel);

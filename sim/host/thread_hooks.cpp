@@ -16,8 +16,7 @@ using namespace triveni::host;
 
 namespace {
 
-// Until there is a machine, only waits with a deadline concern the scheduler.
-bool scheduled() { return simulated() && attached() != nullptr; }
+bool scheduled() { return simulated() && serialised(); }
 
 // These read glibc's own fields, which are laid out in its public headers and fixed by its ABI.
 bool is_free(const pthread_mutex_t* mutex) { return __atomic_load_n(&mutex->__data.__lock, __ATOMIC_RELAXED) == 0; }
@@ -154,7 +153,7 @@ int pthread_rwlock_timedwrlock(pthread_rwlock_t* lock, const timespec* time) noe
   return pthread_rwlock_clockwrlock(lock, CLOCK_REALTIME, time);
 }
 
-// This parks even before there is a machine, as that is where the threads of a pool will be when one comes.
+// This parks even while threads run side by side, as it is where those of a pool will be when that ends.
 int pthread_cond_wait(pthread_cond_t* condition, pthread_mutex_t* mutex) {
   if (!simulated() || is_shared_between_processes(condition)) return REAL(pthread_cond_wait)(condition, mutex);
   return wait_on_condition(condition, mutex, never);

@@ -1,19 +1,27 @@
 #include "sim/host/threads.hpp"
 
+#include <linux/futex.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <climits>
 #include <cstdlib>
 #include <new>
+#include <utility>
 
 namespace triveni::host {
 namespace {
 
 constinit pthread_mutex_t scheduler_mutex = PTHREAD_MUTEX_INITIALIZER;
 constinit Thread* thread_list = nullptr;
+constinit const void* futex_to_wake = nullptr;
 constinit unsigned last_ordinal = 0;
 constinit pthread_key_t exit_key = 0;
 constinit thread_local Thread* current_thread = nullptr;
+
+void wake_futex(const void* futex) {
+  if (futex != nullptr) REAL(syscall)(SYS_futex, futex, FUTEX_WAKE_PRIVATE, 1);
+}
 
 // The allocator may take locks of its own, so this is never called with ours.
 Thread* make_thread() {
@@ -108,7 +116,14 @@ SchedulerLock::~SchedulerLock() {
 }
 
 void SchedulerLock::lock() { REAL(pthread_mutex_lock)(&scheduler_mutex); }
-void SchedulerLock::unlock() { pthread_mutex_unlock(&scheduler_mutex); }
+
+void SchedulerLock::unlock() {
+  const void* futex = std::exchange(futex_to_wake, nullptr);
+  pthread_mutex_unlock(&scheduler_mutex);
+  wake_futex(futex);
+}
+
+void SchedulerLock::wake_when_unlocked(Thread& thread) { wake_futex(std::exchange(futex_to_wake, &thread.parked)); }
 
 Thread* first_thread() { return thread_list; }
 
@@ -130,7 +145,7 @@ int start_thread(pthread_t* handle, const pthread_attr_t* attributes, void* (*ro
   thread->routine = routine;
   thread->argument = argument;
   thread->wait.what = "its first turn";
-  thread->woken = attached() != nullptr;
+  thread->woken = serialised();
   thread->parked = thread->woken ? 1 : 0;
   // The new thread waits at this semaphore until it has been enrolled.
   sem_init(&thread->enrolled, 0, 0);

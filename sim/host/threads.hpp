@@ -47,6 +47,8 @@ public:
 
   static void lock();
   static void unlock();
+  // Woken at once, the thread would only run into the lock.
+  static void wake_when_unlocked(Thread& thread);
 
 private:
   Inside inside_;

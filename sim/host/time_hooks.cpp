@@ -26,7 +26,7 @@ timespec tell_time(clockid_t clock) {
   static constinit thread_local unsigned reads = 0;
   static constinit thread_local Time after_last_read = 0;
   reads = now() == after_last_read ? reads + 1 : 0;
-  if (reads == most_reads && attached() != nullptr) yield();
+  if (reads == most_reads && serialised()) yield();
   const timespec time = read_clock(clock);
   after_last_read = now();
   return time;
@@ -137,7 +137,7 @@ unsigned sleep(unsigned seconds) {
 }
 
 int sched_yield() noexcept {
-  if (!simulated() || attached() == nullptr) return REAL(sched_yield)();
+  if (!simulated() || !serialised()) return REAL(sched_yield)();
   yield();
   return 0;
 }

@@ -166,13 +166,16 @@ void threads(int /*count*/) {
   }
 }
 
+// The first OpenCL call comes from inside a parallel region.
 void openmp(int /*count*/) {
   for (int region = 0; region < 3; ++region) {
     std::atomic<int> rounds = 0;
     const auto body = [](void* data) {
+      dawdle();
+      const int own_rounds = *static_cast<std::atomic<int>*>(data) += 20;
       const Lane lane;
       dawdle();
-      lane.run(*static_cast<std::atomic<int>*>(data) += 20);
+      lane.run(own_rounds);
     };
     GOMP_parallel(body, &rounds, 0, 0);
   }

@@ -1,0 +1,91 @@
+// GCC's OpenMP runtime calls the kernel directly, so its threads wake unseen and run side by side. That suits code
+// that only computes. Once they are known to use OpenCL, they queue up at the start of each parallel region.
+#include <dlfcn.h>
+#include <pthread.h>
+
+#include <cstdlib>
+
+#include "sim/host/interpose.hpp"
+#include "sim/host/scheduler.hpp"
+
+using namespace triveni::host;
+
+namespace {
+
+using RegionBody = void (*)(void* data);
+
+// Every way to start a region takes the body and its data, then up to six integers.
+using RegionStarter = void(RegionBody, void*, long, long, long, long, long, long);
+
+struct Region {
+  RegionBody body;
+  void* data;
+};
+
+void run_region_in_turn(void* region) {
+  give_way();
+  static_cast<Region*>(region)->body(static_cast<Region*>(region)->data);
+}
+
+// A plug-in, such as a module of Python's, may have a runtime that only it can see.
+RegionStarter* find_starter(const char* name, RegionBody body) {
+  void* starter = dlsym(RTLD_NEXT, name);
+  if (Dl_info owner{}; starter == nullptr && dladdr(reinterpret_cast<void*>(body), &owner) != 0) {
+    dlerror();
+    void* library = dlopen(owner.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
+    starter = dlsym(library, name);
+    dlclose(library);
+  }
+  return reinterpret_cast<RegionStarter*>(starter);
+}
+
+void start_region(const char* name, Region region, auto... integers) {
+  RegionStarter* start = find_starter(name, region.body);
+  if (simulated() && several_threads_take_turns()) return start(run_region_in_turn, &region, integers...);
+  start(region.body, region.data, integers...);
+}
+
+// The compiler gives each named critical section a null pointer for the runtime's use.
+pthread_mutex_t* mutex_of_section(void** slot) {
+  void* mutex = __atomic_load_n(slot, __ATOMIC_ACQUIRE);
+  if (mutex == nullptr) {
+    void* fresh = std::calloc(1, sizeof(pthread_mutex_t));
+    if (__atomic_compare_exchange_n(slot, &mutex, fresh, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE)) {
+      mutex = fresh;
+    } else {
+      std::free(fresh);
+    }
+  }
+  return static_cast<pthread_mutex_t*>(mutex);
+}
+
+constinit void* unnamed_section = nullptr;
+
+}  // namespace
+
+#define START_REGION(name)                                                                 \
+  void name(RegionBody body, void* data, long a, long b, long c, long d, long e, long f) { \
+    start_region(#name, {body, data}, a, b, c, d, e, f);                                   \
+  }
+
+// NOLINTBEGIN(readability-identifier-naming)
+extern "C" {
+
+START_REGION(GOMP_parallel)
+START_REGION(GOMP_parallel_sections)
+START_REGION(GOMP_parallel_loop_dynamic)
+START_REGION(GOMP_parallel_loop_guided)
+START_REGION(GOMP_parallel_loop_nonmonotonic_dynamic)
+START_REGION(GOMP_parallel_loop_nonmonotonic_guided)
+START_REGION(GOMP_parallel_loop_maybe_nonmonotonic_runtime)
+
+void GOMP_critical_name_start(void** slot) {
+  (several_threads_take_turns() ? pthread_mutex_lock : REAL(pthread_mutex_lock))(mutex_of_section(slot));
+}
+
+void GOMP_critical_name_end(void** slot) { pthread_mutex_unlock(mutex_of_section(slot)); }
+void GOMP_critical_start() { GOMP_critical_name_start(&unnamed_section); }
+void GOMP_critical_end() { GOMP_critical_name_end(&unnamed_section); }
+
+}  // extern "C"
+// NOLINTEND(readability-identifier-naming)
