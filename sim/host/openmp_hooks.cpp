@@ -1,5 +1,5 @@
-// GCC's OpenMP runtime calls the kernel directly, so its threads wake unseen and run side by side. That suits code
-// that only computes. Once they are known to use OpenCL, they queue up at the start of each parallel region.
+// GCC's OpenMP runtime calls the kernel directly, so its threads wake unseen and would run side by side. These hooks
+// make them queue up at the start of each parallel region and at critical sections.
 #include <dlfcn.h>
 #include <pthread.h>
 
@@ -22,6 +22,14 @@ struct Region {
   void* data;
 };
 
+constinit std::atomic<std::uint64_t> regions_started;
+
+// Queueing up costs milliseconds a region, which is wasted on threads that turn out only to compute.
+bool order_matters() {
+  constexpr std::uint64_t regions_on_trial = 100;
+  return simulated() && serialised() && (regions_started <= regions_on_trial || several_threads_take_turns());
+}
+
 void run_region_in_turn(void* region) {
   give_way();
   static_cast<Region*>(region)->body(static_cast<Region*>(region)->data);
@@ -41,7 +49,8 @@ RegionStarter* find_starter(const char* name, RegionBody body) {
 
 void start_region(const char* name, Region region, auto... integers) {
   RegionStarter* start = find_starter(name, region.body);
-  if (simulated() && several_threads_take_turns()) return start(run_region_in_turn, &region, integers...);
+  ++regions_started;
+  if (order_matters()) return start(run_region_in_turn, &region, integers...);
   start(region.body, region.data, integers...);
 }
 
@@ -80,7 +89,7 @@ START_REGION(GOMP_parallel_loop_nonmonotonic_guided)
 START_REGION(GOMP_parallel_loop_maybe_nonmonotonic_runtime)
 
 void GOMP_critical_name_start(void** slot) {
-  (several_threads_take_turns() ? pthread_mutex_lock : REAL(pthread_mutex_lock))(mutex_of_section(slot));
+  (order_matters() ? pthread_mutex_lock : REAL(pthread_mutex_lock))(mutex_of_section(slot));
 }
 
 void GOMP_critical_name_end(void** slot) { pthread_mutex_unlock(mutex_of_section(slot)); }
