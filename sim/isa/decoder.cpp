@@ -129,7 +129,7 @@ private:
 
   void choose_handler(unsigned level) {
     if (opcode().access_handlers[level] != nullptr) {
-      result_.access_handler = refused_ ? refuse_access : opcode().access_handlers[level];
+      result_.access_handler = refused_ ? refuse_access : to_lds_ ? begin_load_to_lds : opcode().access_handlers[level];
     } else {
       result_.handler = refused_ ? refuse : opcode().handlers[level];
     }
@@ -265,8 +265,9 @@ private:
 
   void read_buffer() {
     if (opcode().control != Control::none) return;
-    const bool to_lds = opcode().encoding == Encoding::mubuf && field(16, 1) != 0;
-    refused_ = to_lds || field(55, 1) != 0;
+    to_lds_ = opcode().encoding == Encoding::mubuf && field(16, 1) != 0;
+    if (to_lds_ && (opcode().result.registers != 1 || opcode().is(trait::atomic))) reject("it cannot load to the LDS");
+    refused_ = field(55, 1) != 0;
     const BufferFields fields(result_);
     use_scalars(fields.resource, registers_of<BufferResource>);
     set_vector_destination(field(40, 8));
@@ -279,6 +280,7 @@ private:
   std::span<const std::byte> bytes_;
   Instruction result_;
   bool may_have_literal_ = false;
+  bool to_lds_ = false;
   bool refused_ = false;
 };
 

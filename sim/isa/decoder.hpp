@@ -22,8 +22,8 @@ Instruction decode(std::span<const std::byte> bytes, HostLevel level = best_host
 class DecodedCode {
 public:
   DecodedCode(std::uint64_t base, std::span<const std::byte> bytes, HostLevel level = best_host_level());
-  DecodedCode(DecodedCode&&) = default;
-  DecodedCode& operator=(DecodedCode&&) = default;
+  DecodedCode(DecodedCode&&) noexcept = default;
+  DecodedCode& operator=(DecodedCode&&) noexcept = default;
 
   std::uint64_t base() const { return base_; }
   bool contains(std::uint64_t pc) const { return pc - base_ < bytes_.size(); }

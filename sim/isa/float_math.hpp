@@ -105,10 +105,10 @@ TRIVENI_LANE_CODE Integer to_integer(Float value) {
   return value >= beyond ? Limits::max() : value <= lowest ? Limits::min() : converted;
 }
 
-// In halves, as the compiler's own way for hosts without the instruction turns 0 into -0 when rounding down.
+// The compiler's own way, on hosts without such an instruction, turns 0 into -0 when rounding down.
 template <typename Float>
 TRIVENI_LANE_CODE Float from_unsigned(u32 value) {
-  return static_cast<Float>(value >> 16) * 65536 + static_cast<Float>(value & 0xffff);
+  return value == 0 ? 0 : static_cast<Float>(static_cast<double>(static_cast<i32>(value ^ 0x8000'0000)) + 0x1p31);
 }
 
 TRIVENI_LANE_CODE float from_half(Half half) {

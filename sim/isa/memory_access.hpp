@@ -42,7 +42,9 @@ struct VectorAccess {
   LaneMask unswizzled;
   std::uint32_t format;
   std::uint8_t destination;
+  std::uint32_t lds_destination;
   void (*finish)(const VectorAccess&, Wavefront&);
+  void (*convert)(const VectorAccess&, Wavefront&);  // the usual `finish` of a load that goes to the LDS instead
   bool (*atomic)(std::byte* cell, std::byte* staged, const std::byte* second);
 
   alignas(64) std::array<std::uint64_t, wavefront_size> addresses;  // of each lane's first piece

@@ -105,9 +105,9 @@ constexpr u32 no_immediate = 1 << 8;
 constexpr u32 two_addresses = 1 << 9;  // DS: each with its own offset
 constexpr u32 strides_64 = 1 << 10;    // DS: whose unit is 64 values
 constexpr u32 atomic = 1 << 11;
-constexpr u32 names_lane = 1 << 14;  // its second source is a scalar that picks a lane
 constexpr u32 samples = 1 << 12;     // MIMG: takes a sampler
 constexpr u32 gathers = 1 << 13;     // MIMG: always returns four values
+constexpr u32 names_lane = 1 << 14;  // its second source is a scalar that picks a lane
 }  // namespace trait
 
 // Bits of Instruction::modifiers. The first two are shifted left by the number of the source.

@@ -3,6 +3,7 @@
 #include <bit>
 #include <cstring>
 #include <string>
+#include <utility>
 
 #include "sim/isa/atomics.hpp"
 #include "sim/isa/buffer_format.hpp"
@@ -107,6 +108,16 @@ void begin_formatted(const Instruction& instruction, Wavefront& wavefront, Vecto
   if (access.kind == AccessKind::store) stage_formatted(vector_source(instruction, 1, wavefront), format, access);
 }
 
+void finish_in_lds(const VectorAccess& access, Wavefront& wavefront) {
+  VectorRegister values{};
+  Wavefront receiver{.vectors = {&values, 1}};
+  access.convert(access, receiver);
+  for (const unsigned lane : LanesOf(access.active)) {
+    const u32 address = access.lds_destination + 4 * lane;
+    if (address + 4 <= wavefront.lds.size()) std::memcpy(&wavefront.lds[address], &values[lane], 4);
+  }
+}
+
 // Cycles for which a load or a store of some registers holds the unit.
 unsigned transfer_cycles(AccessKind kind, unsigned registers) {
   if (kind != AccessKind::load) return 16;
@@ -194,6 +205,13 @@ void add_formatted_accesses(OpcodeTable& table, Encoding encoding) {
 }
 
 }  // namespace
+
+void begin_load_to_lds(const Instruction& instruction, Wavefront& wavefront, VectorAccess& access) {
+  instruction.opcode->access_handlers[0](instruction, wavefront, access);
+  access.destination = 0;
+  access.lds_destination = ((wavefront.scalars[operand::m0] & 0xffff) + BufferFields(instruction).offset) & ~3U;
+  access.convert = std::exchange(access.finish, finish_in_lds);
+}
 
 void add_vector_memory(OpcodeTable& table) {
   add_untyped_accesses<Encoding::flat>(table);

@@ -30,6 +30,9 @@ struct BufferFields {
   unsigned resource;
 };
 
+// The handler of a MUBUF load of one register that has the "lds" bit set.
+void begin_load_to_lds(const Instruction& instruction, Wavefront& wavefront, VectorAccess& access);
+
 // Cuts each lane's bytes into the pieces that swizzled memory keeps apart.
 inline void split_into_elements(const Instruction& instruction, VectorAccess& access, u32 element_size, u32 stride) {
   access.scratch = true;
