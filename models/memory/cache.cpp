@@ -220,12 +220,14 @@ private:
 
   Transition look_up(protocol::State state, Trigger trigger, unsigned guards, Address line) const {
     const Transition transition = table_.at(state, trigger, guards);
-    if (!transition.defined) [[unlikely]] {
-      throw Error("{}: controller '{}' of protocol '{}' has no transition for event {} in state {} (line {:#x})",
-                  path(), *controller_, *protocol_, protocol::trigger_names.at(static_cast<std::size_t>(trigger)),
-                  table_.states[state].name, line);
-    }
+    if (!transition.defined) refuse_event(state, trigger, line);
     return transition;
+  }
+
+  [[noreturn, gnu::noinline]] void refuse_event(protocol::State state, Trigger trigger, Address line) const {
+    throw Error("{}: controller '{}' of protocol '{}' has no transition for event {} in state {} (line {:#x})", path(),
+                *controller_, *protocol_, protocol::trigger_names.at(static_cast<std::size_t>(trigger)),
+                table_.states[state].name, line);
   }
 
   protocol::Controller load_table() const {
@@ -243,7 +245,7 @@ private:
     return controllers.at(*controller_);
   }
 
-  std::uint64_t count_sets() const {
+  Index count_sets() const {
     const std::uint64_t one_set_each = slices_ * ways_ * line_bytes;
     if (size_ % one_set_each != 0)
       refuse("the size must be a multiple of slices x ways x 64 B", {"size", "slices", "ways"});
@@ -279,7 +281,7 @@ private:
   DelayQueue fills_{this, method<&Cache::fill>(this)};
 
   protocol::Controller table_ = load_table();
-  CacheArray array_{count_sets(), ways_};
+  CacheArray array_{count_sets(), static_cast<Index>(ways_)};
   std::vector<std::uint64_t> population_ = std::vector<std::uint64_t>(table_.states.size());  // lines in each state
   std::vector<Miss> misses_ = std::vector<Miss>(outstanding_misses_);
   std::vector<std::uint16_t> free_misses_ = std::vector<std::uint16_t>(outstanding_misses_);

@@ -1,7 +1,9 @@
 // The ways and sets of a cache, with least-recently-used replacement. It knows nothing of timing or protocols.
 #pragma once
 
-#include <algorithm>
+#include <emmintrin.h>
+
+#include <bit>
 #include <vector>
 
 #include "sim/core/divisor.hpp"
@@ -14,7 +16,7 @@ class CacheArray {
 public:
   using Index = std::uint32_t;
   static constexpr Index none = ~Index{0};
-  static constexpr std::uint64_t most_ways = 256;
+  static constexpr std::uint64_t most_ways = 64;
 
   struct Line {
     ByteMask dirty = 0;
@@ -22,63 +24,91 @@ public:
     protocol::State state = protocol::absent;
   };
 
-  CacheArray(std::uint64_t sets, std::uint64_t ways)
+  CacheArray(Index sets, Index ways)
       : sets_(sets),
         ways_(ways),
-        tags_(sets * ways, no_tag),
-        last_use_(sets * ways),
+        tags_(sets * ways + tags_at_once, no_tag),
         lines_(sets * ways),
-        data_(sets * ways) {}
+        order_(sets * ways + sets),
+        data_(sets * ways) {
+    for (Index index = 0; index < order_.size(); ++index) order_[index] = {index, index};
+    for (Index index = 0; index < size(); ++index) touch(index);
+  }
 
   Index size() const { return lines_.size(); }
   Line& operator[](Index index) { return lines_[index]; }
   std::byte* data(Index index) { return data_[index].bytes.data(); }
   Address address(Index index) const { return Address{tags_[index]} * line_bytes; }
 
-  // The first way of the set that an address falls in.
-  Index set_of(Address local_address) const { return local_address / line_bytes % sets_ * ways_; }
+  Index set_of(Address local_address) const { return local_address / line_bytes % sets_; }
 
   Index find(Index set, Address line) const {
-    // At most one way matches, so a sum finds it without a branch that the host would mispredict.
-    const Tag tag = line / line_bytes;
-    const Tag* tags = &tags_[set];
-    Index way_plus_one = 0;
-    for (Index way = 0; way < ways_; ++way) way_plus_one += tags[way] == tag ? way + 1 : 0;
-    return way_plus_one == 0 ? none : set + way_plus_one - 1;
+    // The last comparison may reach into the next set, which cannot hold this line.
+    const Index first = set * ways_.value();
+    const __m128i wanted = _mm_set1_epi32(static_cast<int>(line / line_bytes));
+    std::uint64_t matches = 0;
+    for (Index way = 0; way < ways_.value(); way += tags_at_once) {
+      const __m128i tags = _mm_loadu_si128(reinterpret_cast<const __m128i*>(&tags_[first + way]));
+      matches |= static_cast<std::uint64_t>(_mm_movemask_ps(_mm_castsi128_ps(_mm_cmpeq_epi32(tags, wanted)))) << way;
+    }
+    return matches == 0 ? none : first + std::countr_zero(matches);
   }
 
   // A free way, else the least recently used one, or `none` if all are locked.
   Index victim(Index set) const {
-    std::uint64_t oldest = locked;
-    for (Index way = 0; way < ways_; ++way) oldest = std::min(oldest, last_use_[set + way] | way);
-    return oldest == locked ? none : set + oldest % most_ways;
+    const Index oldest = order_[size() + set].newer;
+    return oldest < size() ? oldest : none;
   }
 
   void assign(Index index, Address line) { tags_[index] = line / line_bytes; }
-  void touch(Index index) { last_use_[index] = uses_ += most_ways; }
-  // Until the next touch().
-  void lock(Index index) { last_use_[index] = locked; }
+
+  void touch(Index index) {
+    lock(index);
+    insert_after(order_[head_of(index)].older, index);
+  }
+
+  // Keeps it from being replaced until the next touch().
+  void lock(Index index) {
+    const auto [older, newer] = std::exchange(order_[index], {index, index});
+    order_[older].newer = newer;
+    order_[newer].older = older;
+  }
+
   void free(Index index) {
     tags_[index] = no_tag;
-    last_use_[index] = 0;
     lines_[index].dirty = 0;
+    lock(index);
+    insert_after(head_of(index), index);
   }
 
 private:
   using Tag = std::uint32_t;
   static constexpr Tag no_tag = ~Tag{0};
-  static constexpr std::uint64_t locked = ~std::uint64_t{0};
+  static constexpr Index tags_at_once = 4;
+
+  // Each set's unlocked lines form a ring in order of use, through a head that follows the lines in `order_`.
+  struct Neighbours {
+    Index older;
+    Index newer;
+  };
 
   struct alignas(line_bytes) Data {
     LineData bytes;
   };
 
+  Index head_of(Index index) const { return size() + index / ways_; }
+
+  void insert_after(Index older, Index index) {
+    const Index newer = std::exchange(order_[older].newer, index);
+    order_[newer].older = index;
+    order_[index] = {older, newer};
+  }
+
   Divisor sets_;
-  Index ways_;
-  std::uint64_t uses_ = 0;  // leaves the low bits free for a way's number
+  Divisor ways_;
   std::vector<Tag> tags_;
-  std::vector<std::uint64_t> last_use_;
   std::vector<Line> lines_;
+  std::vector<Neighbours> order_;
   std::vector<Data> data_;
 };
 

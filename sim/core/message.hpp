@@ -72,8 +72,8 @@ struct Message : tlm::tlm_generic_payload {
   Attachment* attachment = nullptr;
   Requester requester;
   Message* next = nullptr;
-  LineData data{};
   std::array<Out*, longest_route> route{};
+  alignas(line_bytes) LineData data{};
 
   Address line() const { return get_address(); }
   Out& sender() const { return *route[hops - 1]; }

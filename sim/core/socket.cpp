@@ -41,24 +41,6 @@ void Out::bind(In& target) {
   socket_.bind(target.socket_);
 }
 
-void Out::transmit(Message& message) {
-  if (message.hops == Message::longest_route) [[unlikely]] {
-    throw Error("{}: a request has crossed {} bindings; do they form a loop?", owner_.path(), Message::longest_route);
-  }
-  message.route[message.hops++] = this;
-  if (!observers_.empty()) report(message, false);
-  // Counted before the call, so that a request which its response prompts queues up behind it.
-  ++backlog_;
-  tlm::tlm_phase phase = tlm::BEGIN_REQ;
-  sc_core::sc_time annotated_in_message;
-  if (socket_->nb_transport_fw(message, phase, annotated_in_message) == tlm::TLM_ACCEPTED) return;
-  if (waiting_.empty()) {
-    --backlog_;
-  } else {
-    core_.schedule(resume_, core_.now());
-  }
-}
-
 // The target has taken the request that it was keeping.
 void Out::resume() {
   --backlog_;
@@ -69,11 +51,6 @@ void Out::resume() {
     transmit(message);
   }
   if (handlers_.room) handlers_.room(*this);
-}
-
-void Out::call_back(Message& message, tlm::tlm_phase phase) {
-  sc_core::sc_time annotated_in_message;
-  target_->socket_[static_cast<int>(port_)]->nb_transport_bw(message, phase, annotated_in_message);
 }
 
 tlm::tlm_sync_enum Out::nb_transport_bw(Message& message, tlm::tlm_phase& phase, sc_core::sc_time& /*delay*/) {
@@ -87,13 +64,12 @@ tlm::tlm_sync_enum Out::nb_transport_bw(Message& message, tlm::tlm_phase& phase,
   return tlm::TLM_COMPLETED;
 }
 
-void Out::report(const Message& message, bool is_response) const {
-  for (Observer* observer : observers_) observer->message_sent({*this, message, is_response});
+void Out::refuse_route() const {
+  throw Error("{}: a request has crossed {} bindings; do they form a loop?", owner_.path(), Message::longest_route);
 }
 
-void respond(Message& message, Time time) {
-  message.time = time;
-  message.route[--message.hops]->call_back(message, tlm::BEGIN_RESP);
+void Out::report(const Message& message, bool is_response) const {
+  for (Observer* observer : observers_) observer->message_sent({*this, message, is_response});
 }
 
 FanOut::FanOut(Model* owner, std::string_view name, Out::Handlers handlers)

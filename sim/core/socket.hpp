@@ -92,6 +92,7 @@ private:
   void transmit(Message& message);
   void resume();
   void call_back(Message& message, tlm::tlm_phase phase);
+  [[noreturn]] void refuse_route() const;
   void report(const Message& message, bool is_response) const;
   tlm::tlm_sync_enum nb_transport_bw(Message& message, tlm::tlm_phase& phase, sc_core::sc_time& delay) override;
   void invalidate_direct_mem_ptr(sc_dt::uint64 /*start*/, sc_dt::uint64 /*end*/) override {}
@@ -109,8 +110,32 @@ private:
   tlm::tlm_initiator_socket<32, LineProtocol> socket_;
 };
 
+inline void Out::transmit(Message& message) {
+  if (message.hops == Message::longest_route) refuse_route();
+  message.route[message.hops++] = this;
+  if (!observers_.empty()) report(message, false);
+  // Counted before the call, so that a request which its response prompts queues up behind it.
+  ++backlog_;
+  tlm::tlm_phase phase = tlm::BEGIN_REQ;
+  sc_core::sc_time annotated_in_message;
+  if (socket_->nb_transport_fw(message, phase, annotated_in_message) == tlm::TLM_ACCEPTED) return;
+  if (waiting_.empty()) {
+    --backlog_;
+  } else {
+    core_.schedule(resume_, core_.now());
+  }
+}
+
+inline void Out::call_back(Message& message, tlm::tlm_phase phase) {
+  sc_core::sc_time annotated_in_message;
+  target_->socket_[static_cast<int>(port_)]->nb_transport_bw(message, phase, annotated_in_message);
+}
+
 // Sends a request back to the model that it came from, to arrive at `time`.
-void respond(Message& message, Time time);
+inline void respond(Message& message, Time time) {
+  message.time = time;
+  message.route[--message.hops]->call_back(message, tlm::BEGIN_RESP);
+}
 
 // An array of sockets that grows by one for each target that it is bound to.
 class FanOut {
