@@ -55,6 +55,7 @@ instances:
     copies: memory.channels
     clock: 1066.67 MHz
     channels: 2
+    write_queue: 16
   dma:
     type: copy_engine
     clock: 720 MHz
