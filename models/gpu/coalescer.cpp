@@ -35,8 +35,6 @@ void Coalescer::coalesce(const AddressSpace& space, const gcn::VectorAccess& acc
     for (std::uint32_t done = 0; done < run.bytes;) {
       const auto bytes = std::min<std::uint32_t>(run.bytes - done, line_bytes - (physical + done) % line_bytes);
       add_piece(physical + done, bytes, run.staged + done, run.mapping.protection.type);
-      // A miss will need these bytes, and the host can fetch those of all lanes at once.
-      __builtin_prefetch(run.mapping.backing(run.address + done), /*rw=*/0, /*locality=*/1);
       done += bytes;
     }
   });
