@@ -101,8 +101,6 @@ void VectorMemory::send_line(PendingAccess& pending, std::size_t index) {
     message.memory_type = line.type;
     message.globally_coherent = pending.access.glc;
     ++context_.statistics.line_requests;
-    // If the request misses, the host will need these bytes by the time it reaches the DRAM.
-    __builtin_prefetch(context_.address_space.backing_of(line.physical), /*rw=*/0, /*locality=*/2);
   }
   if (pending.request == Request::write) {
     pending.coalescer.for_each_piece(index, [&](const Coalescer::Piece& piece) {

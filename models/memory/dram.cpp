@@ -1,5 +1,5 @@
-// The controller of one DRAM channel. Data moves as a request is accepted, so the order of arrival is the order of
-// effect; the scheduler reorders only the time that bursts take.
+// The controller of one DRAM channel. Requests take effect in their order of arrival; the scheduler reorders only the
+// time that their bursts take.
 #include "models/memory/dram_devices.hpp"
 #include "sim/core/model.hpp"
 
@@ -20,9 +20,19 @@ private:
     const bool writes = message.request_carries_data();
     if ((reads && reads_.size() >= read_queue_) || (writes && writes_.size() >= write_queue_)) return false;
 
-    access_backing_store(simulation().address_space(), message);
     DramBurst burst = devices_.locate(in_.local_address(message.line()));
     burst.arrival = clock().cycle_at(message.time);
+    if (message.request == Request::read) {
+      // The line is copied when the burst is chosen, which gives the host's own memory time to fetch it.
+      __builtin_prefetch(space_.backing_of(message.line()));
+    } else {
+      for (DramBurst& earlier : reads_) {
+        if (earlier.bank == burst.bank && earlier.row == burst.row && earlier.reader->line() == message.line())
+          give_data(earlier);
+      }
+      access_backing_store(space_, message);
+      burst.has_data = true;
+    }
     schedule(decide_, clock().time(std::max(burst.arrival, next_decision())));
     if (writes) {
       bytes_written_ += line_bytes;
@@ -36,6 +46,10 @@ private:
       respond(message, message.time + clock().time(latency_));
     }
     return true;
+  }
+
+  void give_data(DramBurst& burst) const {
+    if (!std::exchange(burst.has_data, true)) access_backing_store(space_, *burst.reader);
   }
 
   // Just early enough to open another row behind the bursts that are already on their way.
@@ -54,7 +68,7 @@ private:
     Queue& queue = choose_queue();
     if (queue.empty()) return;
     const auto chosen = queue.begin() + scheduler_->choose(queue, devices_.banks(), devices_.activation_deadline());
-    const DramBurst burst = *chosen;
+    DramBurst burst = *chosen;
     if (const Cycle free_at = devices_.bank_free_at(burst); free_at > cycle) {
       // A better burst may come while that bank is busy.
       schedule(decide_, clock().time(free_at));
@@ -63,6 +77,7 @@ private:
     queue.erase(chosen);
     const Cycle done = devices_.transfer(burst, std::max(cycle, burst.arrival));
     if (burst.reader != nullptr) {
+      give_data(burst);
       read_cycles_ += done - burst.arrival;
       respond(*burst.reader, clock().time(done + latency_));
     }
@@ -81,6 +96,7 @@ private:
   Counter read_cycles_{this, "read_cycles", Unit::cycles, "Time from joining the queue to data, summed over reads"};
 
   In in_{this, "in", method<&Dram::accept>(this)};
+  const AddressSpace& space_ = simulation().address_space();
   DramDevices devices_{this};
   std::unique_ptr<DramScheduler> scheduler_ = Registry<DramScheduler>::entries().at(*policy_).make({row_hit_limit_});
   Event decide_{method<&Dram::decide>(this)};

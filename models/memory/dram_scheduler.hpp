@@ -23,6 +23,7 @@ struct DramBurst {
   Cycle arrival = 0;
   std::uint32_t bank = 0;  // counted across the ranks
   std::uint32_t row = 0;
+  bool has_data = false;  // the reader has been given its line
 };
 
 class DramScheduler {

@@ -43,11 +43,10 @@ void Out::bind(In& target) {
 
 // The target has taken the request that it was keeping.
 void Out::resume() {
-  --backlog_;
-  if (!waiting_.empty()) {
+  blocked_ = false;
+  while (!blocked_ && !waiting_.empty()) {
     Message& message = waiting_.pop();
     message.time = std::max(message.time, core_.now());
-    --backlog_;
     transmit(message);
   }
   if (handlers_.room) handlers_.room(*this);
@@ -55,8 +54,7 @@ void Out::resume() {
 
 tlm::tlm_sync_enum Out::nb_transport_bw(Message& message, tlm::tlm_phase& phase, sc_core::sc_time& /*delay*/) {
   if (phase == tlm::END_REQ) {
-    // Sending from here would enter the target again while it is still in the middle of making room.
-    core_.schedule(resume_, core_.now());
+    resume();
     return tlm::TLM_ACCEPTED;
   }
   if (!observers_.empty()) report(message, true);

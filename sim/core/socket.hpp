@@ -67,16 +67,15 @@ public:
   void bind(In& target);
 
   void send(Message& message) {
-    if (backlog_ == 0) {
-      transmit(message);
-    } else {
-      ++backlog_;
+    if (blocked_) {
       waiting_.push(message);
+    } else {
+      transmit(message);
     }
   }
 
   // Requests that the target has not yet accepted. A model keeps this bounded by taking on no more work.
-  std::size_t backlog() const { return backlog_; }
+  std::size_t backlog() const { return waiting_.size() + (blocked_ ? 1 : 0); }
 
   Model& owner() const { return owner_; }
   In* target() const { return target_; }
@@ -104,9 +103,8 @@ private:
   In* target_ = nullptr;
   std::size_t port_ = 0;
   std::size_t index_ = 0;
-  std::size_t backlog_ = 0;
+  bool blocked_ = false;  // the target is keeping a request
   MessageQueue waiting_;
-  Event resume_{method<&Out::resume>(this), Priority::arrival};
   tlm::tlm_initiator_socket<32, LineProtocol> socket_;
 };
 
@@ -114,16 +112,9 @@ inline void Out::transmit(Message& message) {
   if (message.hops == Message::longest_route) refuse_route();
   message.route[message.hops++] = this;
   if (!observers_.empty()) report(message, false);
-  // Counted before the call, so that a request which its response prompts queues up behind it.
-  ++backlog_;
   tlm::tlm_phase phase = tlm::BEGIN_REQ;
   sc_core::sc_time annotated_in_message;
-  if (socket_->nb_transport_fw(message, phase, annotated_in_message) == tlm::TLM_ACCEPTED) return;
-  if (waiting_.empty()) {
-    --backlog_;
-  } else {
-    core_.schedule(resume_, core_.now());
-  }
+  blocked_ = socket_->nb_transport_fw(message, phase, annotated_in_message) == tlm::TLM_ACCEPTED;
 }
 
 inline void Out::call_back(Message& message, tlm::tlm_phase phase) {
@@ -166,7 +157,8 @@ public:
     return Accepted::later;
   }
 
-  // Offers the waiting messages again, in order, until one is refused.
+  // Offers the waiting messages again, in order, until one is refused. Their senders may send more at once, so call
+  // this last, and only from an event or a `room` handler.
   template <typename Take>
   void admit(Time now, Take take) {
     while (!held_.empty()) {
