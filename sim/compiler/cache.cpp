@@ -20,7 +20,7 @@ std::filesystem::path cache_folder() {
 
 // LLVM and the device libraries are too large to hash on every run; an upgrade changes their sizes or dates.
 std::string toolchain_identity(const std::filesystem::path& tool) {
-  std::string identity = file_digest(tool);
+  std::string identity = file_digest(tool) + file_digest(tool.parent_path() / "corrections.bc");
   for (const char* file : {TRIVENI_LLVM_TOOLS "/clang", TRIVENI_LLVM_TOOLS "/ld.lld", TRIVENI_LLVM_TOOLS "/llvm-link",
                            TRIVENI_DEVICE_LIBRARIES "/opencl.bc", TRIVENI_DEVICE_LIBRARIES "/ocml.bc"}) {
     std::error_code missing;

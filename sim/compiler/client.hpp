@@ -13,9 +13,9 @@
 namespace triveni::compiler {
 
 // What kernels may use. The device reports the same list.
+// Not cl_khr_fp16: gfx700 has no such arithmetic, and LLVM's substitute skips roundings and gets isinf wrong.
 inline constexpr std::array language_extensions{
     "cl_khr_byte_addressable_store",
-    "cl_khr_fp16",
     "cl_khr_fp64",
     "cl_khr_global_int32_base_atomics",
     "cl_khr_global_int32_extended_atomics",

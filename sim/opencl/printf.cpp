@@ -1,7 +1,5 @@
 #include "sim/opencl/printf.hpp"
 
-#include <CL/cl_half.h>
-
 #include <algorithm>
 #include <bit>
 #include <charconv>
@@ -85,7 +83,6 @@ private:
     if (letter_ == 'c') return emit("", static_cast<int>(bits));
     if (letter_ == 's') return emit("", string_at(bits).c_str());
     if (letter_ == 'p') return emit("", reinterpret_cast<void*>(bits));
-    if (element.size() == sizeof(cl_half)) return emit("", cl_half_to_float(bits));
     if (element.size() == sizeof(float)) return emit("", std::bit_cast<float>(static_cast<std::uint32_t>(bits)));
     emit("", std::bit_cast<double>(bits));
   }

@@ -19,4 +19,8 @@ set_tests_properties(opencl.clinfo PROPERTIES PASS_REGULAR_EXPRESSION "Device Na
 
 set(piglit ${CMAKE_CURRENT_SOURCE_DIR}/piglit ${triveni})
 add_test(NAME opencl.piglit.api COMMAND ${piglit} functional bin tests/cl/program/build)
+add_test(NAME opencl.piglit.corrected_built_ins
+         COMMAND ${piglit} functional generated_tests/cl/vstore/vstorea_half-float-private.cl
+                 generated_tests/cl/builtin/int/builtin-int-abs_diff-1.0.generated.cl
+                 generated_tests/cl/builtin/int/builtin-long-abs_diff-1.0.generated.cl)
 add_test(NAME opencl.piglit.execute COMMAND ${piglit} cycle tests/cl/program/execute)

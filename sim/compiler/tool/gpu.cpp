@@ -24,16 +24,14 @@ std::string printf_macro() {
 
 Words device_libraries(const Options& options) {
   const auto control = [](const char* name, bool on) { return fmt::format("oclc_{}_{}", name, on ? "on" : "off"); };
-  return {"opencl",
-          "ocml",
-          "ockl",
-          control("daz_opt", true),
-          control("unsafe_math", options.unsafe_math),
-          control("finite_only", options.finite_math),
-          control("correctly_rounded_sqrt", options.exact_square_root),
-          control("wavefrontsize64", true),
-          "oclc_isa_version_700",
-          "oclc_abi_version_400"};
+  Words paths{std::filesystem::read_symlink("/proc/self/exe").replace_filename("corrections.bc")};
+  for (const std::string& name :
+       Words{"opencl", "ocml", "ockl", control("daz_opt", true), control("unsafe_math", options.unsafe_math),
+             control("finite_only", options.finite_math), control("correctly_rounded_sqrt", options.exact_square_root),
+             control("wavefrontsize64", true), "oclc_isa_version_700", "oclc_abi_version_400"}) {
+    paths.push_back(fmt::format("{}/{}.bc", TRIVENI_DEVICE_LIBRARIES, name));
+  }
+  return paths;
 }
 
 }  // namespace
@@ -58,8 +56,7 @@ std::string make_executable(Workshop& workshop, const std::string& bitcode, cons
   arguments.insert(arguments.end(), {"-O3", "-mllvm", "-amdgpu-internalize-symbols", "-fdebug-compilation-dir=.", "-w",
                                      "-fno-crash-diagnostics", "-c", program, "-o", workshop.path("program.o")});
   for (const std::string& library : device_libraries(options)) {
-    arguments.insert(arguments.end(), {"-Xclang", "-mlink-builtin-bitcode", "-Xclang",
-                                       fmt::format("{}/{}.bc", TRIVENI_DEVICE_LIBRARIES, library)});
+    arguments.insert(arguments.end(), {"-Xclang", "-mlink-builtin-bitcode", "-Xclang", library});
   }
   workshop.run("clang", arguments);
   workshop.run("ld.lld", {"-shared", "--no-undefined", "--threads=1", workshop.path("program.o"), "-o",

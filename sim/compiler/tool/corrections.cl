@@ -1,0 +1,26 @@
+// Built-in functions that Debian's device libraries (5.2) get wrong. These are linked first, and so take their place.
+#define BUILT_IN __attribute__((overloadable))
+
+// The libraries' versions overflow a signed type, which LLVM 19 takes as leave to give any result.
+#define MAGNITUDES(T)                                           \
+  BUILT_IN u##T abs(T x) { return x < 0 ? -(u##T)x : (u##T)x; } \
+  BUILT_IN u##T abs_diff(T x, T y) { return x > y ? (u##T)x - (u##T)y : (u##T)y - (u##T)x; }
+
+MAGNITUDES(int)
+MAGNITUDES(long)
+
+// The libraries' versions write a fourth element.
+#define ALIGNED_STORE(T, space, rounding)                                       \
+  BUILT_IN void vstorea_half3##rounding(T data, size_t offset, space half* p) { \
+    vstore_half3##rounding(data, 0, p + 4 * offset);                            \
+  }
+#define ALIGNED_STORES_TO(space, rounding) \
+  ALIGNED_STORE(float3, space, rounding) ALIGNED_STORE(double3, space, rounding)
+#define ALIGNED_STORES(rounding) \
+  ALIGNED_STORES_TO(__global, rounding) ALIGNED_STORES_TO(__local, rounding) ALIGNED_STORES_TO(__private, rounding)
+
+ALIGNED_STORES()
+ALIGNED_STORES(_rte)
+ALIGNED_STORES(_rtz)
+ALIGNED_STORES(_rtp)
+ALIGNED_STORES(_rtn)
