@@ -1,6 +1,7 @@
 #include "sim/opencl/buffer.hpp"
 
 #include <bit>
+#include <ranges>
 
 #include "sim/opencl/device.hpp"
 #include "sim/opencl/entry.hpp"
@@ -58,7 +59,7 @@ Buffer::~Buffer() {
   if (destructor_callbacks_.empty()) return;
   attempt([&] {
     Commands::get().after_all_until(last_use_, [callbacks = std::move(destructor_callbacks_)] {
-      for (auto callback = callbacks.rbegin(); callback != callbacks.rend(); ++callback) (*callback)();
+      for (const Callback& callback : std::views::reverse(callbacks)) callback();
     });
   });
 }

@@ -31,12 +31,12 @@ void Event::set_status(cl_int status) {
   Commands::get().open_gate(command_, status == CL_COMPLETE);
 }
 
-cl_int Event::poll() {
+cl_int Event::poll() const {
   session::poll(command_);
   return status_;
 }
 
-bool Event::wait() {
+bool Event::wait() const {
   session::wait(command_);
   return !failed();
 }
@@ -51,7 +51,7 @@ void Event::call_back(cl_int status, Function function, void* user_data) {
   call_when_finished(command_, std::move(callback));
 }
 
-Time Event::time_of(cl_profiling_info moment) {
+Time Event::time_of(cl_profiling_info moment) const {
   require(queue_ && (queue_->properties() & CL_QUEUE_PROFILING_ENABLE) && poll() == CL_COMPLETE,
           CL_PROFILING_INFO_NOT_AVAILABLE);
   switch (moment) {

@@ -25,11 +25,11 @@ public:
   void set_status(cl_int status);
 
   // Lets a little time pass, and answers the status.
-  cl_int poll();
+  cl_int poll() const;
   // False if the command failed.
-  bool wait();
+  bool wait() const;
   void call_back(cl_int status, Function function, void* user_data);
-  Time time_of(cl_profiling_info moment);
+  Time time_of(cl_profiling_info moment) const;
 
 private:
   std::shared_ptr<Context> context_;

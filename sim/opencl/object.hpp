@@ -89,6 +89,10 @@ public:
     retain();
     return handle();
   }
+
+private:
+  friend Self;
+  Kind() = default;
 };
 
 template <typename Type>

@@ -14,7 +14,7 @@ template <typename Value>
 Value query(auto function, auto... arguments) {
   Value value{};
   std::size_t size = 0;
-  EXPECT_CL(function(arguments..., sizeof(Value[1]), &value, &size));
+  EXPECT_CL(function(arguments..., sizeof(Value[1]), static_cast<void*>(&value), &size));
   EXPECT_EQ(size, sizeof(Value[1]));
   return value;
 }
@@ -73,7 +73,8 @@ protected:
 
   static cl_kernel with(cl_kernel kernel, const auto&... arguments) {
     cl_uint index = 0;
-    const std::vector errors{clSetKernelArg(kernel, index++, sizeof(decltype(arguments)), &arguments)...};
+    const std::vector errors{
+        clSetKernelArg(kernel, index++, sizeof(decltype(arguments)), static_cast<const void*>(&arguments))...};
     EXPECT_THAT(errors, ::testing::Each(CL_SUCCESS));
     return kernel;
   }
