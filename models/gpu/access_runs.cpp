@@ -13,8 +13,10 @@ Address first_unmapped(const AddressSpace& space, Address address) {
 
 }  // namespace
 
-void refuse_run(const AddressSpace& space, const gcn::VectorAccess& access, Address address, unsigned lane) {
+const Mapping& mapping_for_stray(const AddressSpace& space, const gcn::VectorAccess& access, Address address,
+                                 std::uint32_t bytes, unsigned lane) {
   const bool loads = access.kind == gcn::AccessKind::load;
+  if (const Mapping* near = space.find_with_margins(address, bytes); near != nullptr && loads) return *near;
   const std::string_view verb = loads ? "reads" : "writes";
   const Mapping* mapping = space.find(address);
   if (mapping != nullptr && !loads && !mapping->protection.writable)
@@ -46,7 +48,10 @@ void copy_to_repeating_lanes(gcn::VectorAccess& access) {
 
 const Mapping& mapping_for(const AddressSpace& space, const gcn::ScalarLoad& load, const gcn::Wavefront& state) {
   const Mapping* mapping = space.find(load.address);
-  if (mapping == nullptr || !mapping->holds(load.address, load.dwords * sizeof(std::uint32_t))) {
+  const std::uint64_t bytes = load.dwords * sizeof(std::uint32_t);
+  if (mapping == nullptr || !mapping->holds(load.address, bytes))
+    mapping = space.find_with_margins(load.address, bytes);
+  if (mapping == nullptr) {
     throw AccessFault(std::countr_zero(state.exec()) % gcn::wavefront_size, "reads",
                       first_unmapped(space, load.address), unmapped);
   }

@@ -17,9 +17,9 @@ struct Run {
   unsigned lane;         // the first of them
 };
 
-// Throws an AccessFault for the first lane of a run that may not be accessed.
-[[noreturn]] void refuse_run(const AddressSpace& space, const gcn::VectorAccess& access, Address address,
-                             unsigned lane);
+// The mapping whose margin a stray load reads. For any other stray run, an AccessFault that names its first bad lane.
+[[gnu::cold]] const Mapping& mapping_for_stray(const AddressSpace& space, const gcn::VectorAccess& access,
+                                               Address address, std::uint32_t bytes, unsigned lane);
 
 // Lanes with the address of the lane before are left out: after a load, call copy_to_repeating_lanes().
 // Atomics are never merged, so each of their runs is one lane.
@@ -39,7 +39,7 @@ void for_each_run(const AddressSpace& space, const gcn::VectorAccess& access, Vi
         mapping = space.find(address);
         const bool allowed = mapping != nullptr && mapping->holds(address, bytes) &&
                              (mapping->protection.writable || access.kind == gcn::AccessKind::load);
-        if (!allowed) refuse_run(space, access, address, lane);
+        if (!allowed) mapping = &mapping_for_stray(space, access, address, bytes, lane);
       }
       visit(Run{*mapping, address, bytes, (element * gcn::wavefront_size + lane) * access.bytes, lane});
     }

@@ -14,11 +14,12 @@ const Mapping& AddressSpace::map(Address start, std::uint64_t bytes, std::byte* 
   if (bytes == 0 || (start | bytes) % page_bytes != 0 || overlaps) {
     throw Error("cannot map {} bytes at {:#x}: they are not whole, free pages", bytes, start);
   }
-  const std::uint64_t count = bytes / page_bytes;
+  const std::uint64_t margin = protection.margin;
+  const std::uint64_t count = (bytes + 2 * margin) / page_bytes;
   const std::uint64_t first = take_frames(count);
-  for (std::uint64_t page = 0; page < count; ++page) frames_[first + page] = backing + page * page_bytes;
-  return mappings_.emplace_hint(next, start, Mapping{start, bytes, first * page_bytes, backing, protection, ++serial_})
-      ->second;
+  for (std::uint64_t page = 0; page < count; ++page) frames_[first + page] = backing - margin + page * page_bytes;
+  const Mapping mapping{start, bytes, first * page_bytes + margin, backing, protection, ++serial_};
+  return mappings_.emplace_hint(next, start, mapping)->second;
 }
 
 void AddressSpace::unmap(Address start) {
@@ -26,7 +27,8 @@ void AddressSpace::unmap(Address start) {
   if (entry == mappings_.end()) throw Error("cannot unmap {:#x}: no mapping starts there", start);
   const Mapping& mapping = entry->second;
   std::ranges::replace(recent_, &mapping, &nothing_);
-  return_frames(mapping.physical_start / page_bytes, mapping.bytes / page_bytes);
+  const std::uint64_t margin = mapping.protection.margin;
+  return_frames((mapping.physical_start - margin) / page_bytes, (mapping.bytes + 2 * margin) / page_bytes);
   mappings_.erase(entry);
 }
 
@@ -35,6 +37,17 @@ const Mapping* AddressSpace::search(Address address) const {
   if (next == mappings_.begin()) return nullptr;
   const Mapping& candidate = std::prev(next)->second;
   return candidate.holds(address) ? &candidate : nullptr;
+}
+
+const Mapping* AddressSpace::find_with_margins(Address address, std::uint64_t bytes) const {
+  const auto reaches = [&](const Mapping& mapping) {
+    const std::uint64_t margin = mapping.protection.margin;
+    return Mapping{.start = mapping.start - margin, .bytes = mapping.bytes + 2 * margin}.holds(address, bytes);
+  };
+  const auto next = mappings_.upper_bound(address);
+  if (next != mappings_.end() && reaches(next->second)) return &next->second;
+  if (next != mappings_.begin() && reaches(std::prev(next)->second)) return &std::prev(next)->second;
+  return nullptr;
 }
 
 std::uint64_t AddressSpace::take_frames(std::uint64_t count) {

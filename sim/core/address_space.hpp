@@ -17,6 +17,7 @@ enum class MemoryType : std::uint8_t {
 struct Protection {
   bool writable = true;
   MemoryType type = MemoryType::cached;
+  std::uint64_t margin = 0;  // whole pages before and after the mapping, which kernels may read but not write
 };
 
 // Whole pages on consecutive frames.
@@ -53,6 +54,9 @@ public:
     if (found != nullptr) recent = found;
     return found;
   }
+
+  // The mapping that holds a range if its margins are counted, or null.
+  const Mapping* find_with_margins(Address address, std::uint64_t bytes) const;
 
   // The backing store of a physical address that has been mapped at some time.
   std::byte* backing_of(Address physical) const { return frames_[physical / page_bytes] + physical % page_bytes; }

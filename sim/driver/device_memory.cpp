@@ -17,16 +17,18 @@ Address DeviceMemory::allocate(std::uint64_t bytes, Protection protection, Use u
   const std::uint64_t mapped = round_up(std::max<std::uint64_t>(bytes, 1), page_bytes);
   const bool huge = use == Use::dense && mapped >= huge_page;
   const Address start = huge ? round_up(next_, huge_page) : next_;
-  // The host's pages cover the gap too, so that neighbours merge and stay under its limit on mappings.
+  // The host's pages cover half the gap on each side, for the margins, and so that neighbours merge and stay under
+  // its limit on mappings.
   const std::uint64_t reserved = round_up(mapped + gap, gap);
   if (start + reserved > end_) return 0;
 
   // The host sees them at the device's address, unless another simulation in this process was there first.
-  void* pages = mmap(reinterpret_cast<void*>(start), reserved, PROT_READ | PROT_WRITE,
+  void* pages = mmap(reinterpret_cast<void*>(start - gap / 2), reserved, PROT_READ | PROT_WRITE,
                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (pages == MAP_FAILED) return 0;
-  if (huge) madvise(pages, mapped, MADV_HUGEPAGE);
-  space_.map(start, mapped, static_cast<std::byte*>(pages), protection);
+  std::byte* backing = static_cast<std::byte*>(pages) + gap / 2;
+  if (huge) madvise(backing, mapped, MADV_HUGEPAGE);
+  space_.map(start, mapped, backing, protection);
   host_pages_.emplace(start, std::span(static_cast<std::byte*>(pages), reserved));
   next_ = start + reserved;
   return start;

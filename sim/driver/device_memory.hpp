@@ -19,7 +19,7 @@ public:
   DeviceMemory& operator=(const DeviceMemory&) = delete;
   ~DeviceMemory();
 
-  // Zeroed pages, or 0 if the host has none.
+  // Zeroed pages, or 0 if the host has none. A margin may be up to 32 KiB.
   Address allocate(std::uint64_t bytes, Protection protection = {}, Use use = Use::dense);
   void free(Address start);
 

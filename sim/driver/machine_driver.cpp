@@ -36,7 +36,8 @@ public:
 
   Address allocate(std::uint64_t bytes) override {
     if (bytes > properties_.global_memory_bytes - allocated_bytes_) return 0;
-    const Address address = buffers_.allocate(bytes);
+    // Many published kernels read a little beyond a buffer and drop the value, which the chip lets them do.
+    const Address address = buffers_.allocate(bytes, {.margin = 8 * kibibyte});
     if (address == 0) return 0;
     allocations_.emplace(address, bytes);
     allocated_bytes_ += bytes;

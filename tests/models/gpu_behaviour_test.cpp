@@ -44,6 +44,9 @@ kernel void overwrite(global uint* out, global uint* far, global uint* near) {
     out[get_global_id(0)] = *(global loose*)(in + offsets[get_global_id(0)]); \
   }
 GATHER(uchar) GATHER(ushort) GATHER(uint) GATHER(uint2) GATHER(uint4)
+kernel void load_at(global uint* out, global uint* in, int shift) {
+  out[get_global_id(0)] = in[(int)get_global_id(0) + shift] + in[shift];
+}
 )cl";
 
 class GpuBehaviour : public ::testing::TestWithParam<Mode> {
@@ -93,6 +96,18 @@ TEST_P(GpuBehaviour, AStrayAccessNamesTheKernelWorkItemLineAndAddress) {
       fmt::format("kernel 'store_at', work-item (1014, 0, 0) in work-group (3, 0, 0), at test.cl:3: writes address "
                   "{:#x}, which is outside every buffer",
                   out + 4096));
+}
+
+TEST_P(GpuBehaviour, ReadsJustBeyondABufferGiveZeroAndFurtherOnesFault) {
+  const Address in = rig_.buffer(1024);
+  const Address out = rig_.buffer(4096);
+  std::ranges::fill(rig_.words(in, 1024), 5);
+  const auto load_at = [&](int shift) { rig_.run("load_at", 4096, 256, {out, in, static_cast<std::uint32_t>(shift)}); };
+  load_at(-1500);
+  for (unsigned item = 0; item < 4096; ++item) {
+    ASSERT_EQ(rig_.words(out, 4096)[item], item >= 1500 && item < 2524 ? 5 : 0) << item;
+  }
+  EXPECT_THAT(error_of([&] { load_at(-2049); }), HasSubstr(fmt::format("reads address {:#x}", in - 8196)));
 }
 
 TEST_P(GpuBehaviour, AScalarLoadFromNullIsCaughtToo) {
