@@ -20,6 +20,8 @@ public:
     population_[protocol::absent] = array_.size();
   }
 
+  bool keeps_copies() const override { return true; }
+
 private:
   using Index = CacheArray::Index;
 

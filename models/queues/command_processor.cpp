@@ -1,6 +1,7 @@
 // Takes AQL packets from queues in memory. For each: the acquire fence, the kernel, the release fence, the signal.
 #include <bit>
 
+#include "models/queues/fences.hpp"
 #include "sim/core/model.hpp"
 #include "sim/isa/devices.hpp"
 
@@ -10,6 +11,8 @@ namespace {
 class CommandProcessor final : public Model, public QueueProcessor {
 public:
   using Model::Model;
+
+  void prepare() override { fences_.arrange(launch_.target()->owner()); }
 
   std::size_t queue_slots() const override { return slots_; }
 
@@ -62,22 +65,17 @@ private:
         throw Error("{}: packet {} of queue {} is not a kernel dispatch", processor_.key(), read_index_, number_);
       }
       ++processor_.packets_;
-      then(&Queue::acquire_shared, processor_.packet_latency_);
+      // Other queues may be about to run new code too, so each invalidates for itself.
+      reach_ = {launch_.packet.header.acquire,
+                std::exchange(code_version_, processor_.code_version_) != processor_.code_version_};
+      level_ = processor_.fences_.levels();
+      then(&Queue::acquire, processor_.packet_latency_);
     }
 
     // From the bottom up, or an upper cache could refill from a stale line below it.
-    void acquire_shared() {
-      if (launch_.packet.header.acquire == aql::Scope::system) fence(Request::acquire, processor_.shared_caches_);
-      then(&Queue::acquire_private);
-    }
-
-    void acquire_private() {
-      if (launch_.packet.header.acquire != aql::Scope::none) fence(Request::acquire, processor_.data_caches_);
-      // Other queues may be about to run the new code too, so each invalidates for itself.
-      if (std::exchange(code_version_, processor_.code_version_) != processor_.code_version_) {
-        fence(Request::acquire, processor_.code_caches_);
-      }
-      then(&Queue::run_kernel);
+    void acquire() {
+      if (level_ > 0) fence(Request::acquire, --level_);
+      then(level_ > 0 ? &Queue::acquire : &Queue::run_kernel);
     }
 
     void run_kernel() {
@@ -87,27 +85,14 @@ private:
       processor_.launch_.send(message);
       for (Observer* observer : observers()) observer->kernel_started(launch_.record);
       interrupts_.started(launch_.record.start);
-      then(&Queue::release_private);
+      reach_ = {launch_.packet.header.release};
+      then(&Queue::release);
     }
 
-    void release_private() {
-      if (launch_.packet.header.release != aql::Scope::none) fence(Request::release, processor_.data_caches_);
-      shared_level_ = 0;
-      then(&Queue::release_shared);
-    }
-
-    // A level at a time from the top, so that what one writes back is pushed on by the next.
-    void release_shared() {
-      FanOut& caches = processor_.shared_caches_;
-      if (launch_.packet.header.release != aql::Scope::system || shared_level_ == caches.size()) {
-        signal_completion();
-        return;
-      }
-      const std::string& level = caches[shared_level_].target()->owner().key();
-      for (; shared_level_ < caches.size() && caches[shared_level_].target()->owner().key() == level; ++shared_level_) {
-        caches[shared_level_].send(request(Request::release, 0));
-      }
-      then(&Queue::release_shared);
+    // From the top down, so that what one level writes back is pushed on by the next.
+    void release() {
+      if (level_ < processor_.fences_.levels()) fence(Request::release, level_++);
+      then(level_ < processor_.fences_.levels() ? &Queue::release : &Queue::signal_completion);
     }
 
     void signal_completion() {
@@ -169,8 +154,8 @@ private:
       processor_.memory_.send(message);
     }
 
-    void fence(Request kind, FanOut& caches) {
-      for (std::size_t cache = 0; cache < caches.size(); ++cache) caches[cache].send(request(kind, 0));
+    void fence(Request kind, std::size_t level) {
+      processor_.fences_.for_each_cache(level, reach_, [&](Out& cache) { cache.send(request(kind, 0)); });
     }
 
     const Mapping& mapping_of(Address address, std::uint64_t bytes) const {
@@ -191,7 +176,8 @@ private:
     std::uint64_t write_index_ = 0;
     std::uint64_t code_version_ = 0;
     KernelLaunch launch_;
-    std::size_t shared_level_ = 0;  // the first of the shared caches that has not yet been released
+    Fences::Reach reach_;
+    std::size_t level_ = 0;  // of caches, where the current fence has got to
     Step step_ = nullptr;
     std::size_t unanswered_ = 0;
     Time ready_at_ = 0;
@@ -211,9 +197,7 @@ private:
   Out::Handlers handlers_{method<&CommandProcessor::on_response>(this)};
   Out memory_{this, "memory", handlers_};
   Out launch_{this, "launch", handlers_};
-  FanOut data_caches_{this, "data_caches", handlers_};      // fenced at agent scope
-  FanOut shared_caches_{this, "shared_caches", handlers_};  // fenced at system scope; bind the upper level first
-  FanOut code_caches_{this, "code_caches", handlers_};
+  Fences fences_{this, handlers_};
   std::vector<std::unique_ptr<Queue>> queues_;
   std::uint64_t kernels_started_ = 0;
   std::uint64_t code_version_ = 0;

@@ -46,6 +46,8 @@ public:
 
   // Called once all sockets are bound.
   virtual void prepare() {}
+  // Whether it holds data that only a fence brings up to date.
+  virtual bool keeps_copies() const { return false; }
 
   // For a parameter that is wrong only beside others: throws an Error that says where each was set.
   [[noreturn]] void refuse(std::string_view reason, std::initializer_list<std::string_view> parameters) const;

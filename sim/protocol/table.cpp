@@ -138,7 +138,12 @@ Protocol load(const std::filesystem::path& file) {
 
 std::filesystem::path locate(const std::string& name_or_path) {
   if (name_or_path.find_first_of("./") != std::string::npos) return name_or_path;
-  return bundled_configs() / "protocols" / (name_or_path + ".yaml");
+  std::map<std::string, std::filesystem::path> bundled;
+  for (const std::filesystem::path& file : std::filesystem::directory_iterator(bundled_configs() / "protocols")) {
+    bundled[file.stem()] = file;
+  }
+  if (bundled.contains(name_or_path)) return bundled.at(name_or_path);
+  throw Error("unknown protocol '{}'; did you mean '{}'?", name_or_path, nearest(name_or_path, keys_of(bundled)));
 }
 
 }  // namespace triveni::protocol

@@ -1,4 +1,5 @@
-// The whole machine: it reaches the real chip's peaks, and each change moves the kernels that it should, and only those.
+// The whole machine: it reaches the real chip's peaks, and each change moves the kernels that it should, and only
+// those.
 #include <gmock/gmock.h>
 
 #include "tests/support/gpu_rig.hpp"
@@ -35,7 +36,8 @@ kernel void revisit(global float* out, global const float* in) {
 }
 )";
 
-double nanoseconds_of(const std::string& kernel, std::uint32_t groups, const std::vector<std::string>& assignments = {}) {
+double nanoseconds_of(const std::string& kernel, std::uint32_t groups,
+                      const std::vector<std::string>& assignments = {}) {
   GpuRig rig(what_if_kernels, assignments);
   const std::uint32_t items = groups * 256;
   const KernelRecord record = rig.run(kernel, items, 256, {rig.buffer(2 * items), rig.buffer(16 * items)});
@@ -51,11 +53,13 @@ TEST(WhatIf, KaveriReachesTheRealChipsPeaks) {
 }
 
 TEST(WhatIf, DoublingAPartMovesTheKernelsThatItLimits) {
-  const std::array<std::pair<std::string, std::uint32_t>, 3> kernels{{{"fp64", 64}, {"stream", 512}, {"revisit", 1024}}};
+  const std::array<std::pair<std::string, std::uint32_t>, 3> kernels{
+      {{"fp64", 64}, {"stream", 512}, {"revisit", 1024}}};
   const auto times = [&](const std::vector<std::string>& assignments) {
     std::array<double, 3> nanoseconds{};
-    std::ranges::transform(kernels, nanoseconds.begin(),
-                           [&](const auto& kernel) { return nanoseconds_of(kernel.first, kernel.second, assignments); });
+    std::ranges::transform(kernels, nanoseconds.begin(), [&](const auto& kernel) {
+      return nanoseconds_of(kernel.first, kernel.second, assignments);
+    });
     return nanoseconds;
   };
   const std::array<double, 3> before = times({});

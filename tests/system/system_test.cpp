@@ -48,8 +48,15 @@ TEST_F(Systems, AnInstanceIsRemovedWithItsParametersAndBindings) {
 TEST_F(Systems, RemovingAndAddingABindingIsRebinding) {
   const std::string l3 = "extends: kaveri\ninstances: {gpu.l3: {type: cache}}\n";
   const auto simulation =
-      build(l3 + "remove: [gpu.l2.out->garlic.in]\nbindings: [gpu.l2.out -> gpu.l3.in, gpu.l3.out -> garlic.in]");
+      build(l3 +
+            "remove: [gpu.l2.out->garlic.in]\nbindings: [gpu.l2.out -> gpu.l3.in, gpu.l3.out -> garlic.in, "
+            "gpu.commands.shared_caches -> gpu.l3.in]");
   EXPECT_EQ(target_of(simulation->copies_of("gpu.l2")[0]), "gpu.l3[0]");
+}
+
+TEST_F(Systems, ACacheThatNoFenceReachesIsRefused) {
+  EXPECT_THAT(error_of([&] { build("extends: kaveri\nremove: [gpu.commands.shared_caches -> gpu.l2.in]"); }),
+              ::testing::HasSubstr("add the binding 'gpu.commands.shared_caches -> gpu.l2.in'"));
 }
 
 TEST_F(Systems, EachFileOfAChainChangesTheOneBefore) {
