@@ -6,54 +6,72 @@ namespace triveni::gpu {
 
 void Simd::add(TimedWave& timed) {
   timed.position = count_++;
-  waves_[timed.position] = &timed;
-  ready_at_[timed.position] = unknown;
+  seats_[timed.position].timed = &timed;
 }
 
 void Simd::remove(TimedWave& timed) {
+  const Positions older = (1U << timed.position) - 1;
+  const auto close_gap = [older](Positions& positions) { positions = (positions & older) | (positions >> 1 & ~older); };
+  close_gap(early_);
+  close_gap(ready_);
+  for (UnitState& unit : units_) close_gap(unit.wanted_by);
   --count_;
   for (unsigned position = timed.position; position < count_; ++position) {
-    units_[position] = units_[position + 1];
-    ready_at_[position] = ready_at_[position + 1];
-    waves_[position] = waves_[position + 1];
-    waves_[position]->position = position;
+    seats_[position] = seats_[position + 1];
+    seats_[position].timed->position = position;
   }
 }
 
-void Simd::plan_visit(Cycle earliest) {
-  if (earliest >= next_visit_) return;
-  const Cycle from = std::max(earliest, last_visit_ + 1);
+// Rounds next_visit_ up to one of this SIMD's turns.
+void Simd::schedule_visit() {
+  const Cycle from = std::max(next_visit_, last_visit_ + 1);
   next_visit_ = from + (index_ - from) % simd_count;
   context_.gpu.schedule(visit_, context_.clock.time(next_visit_));
 }
 
 void Simd::visit() {
-  const Cycle cycle = last_visit_ = std::exchange(next_visit_, unknown);
-  std::uint16_t ready = 0;
-  for (unsigned position = 0; position < count_; ++position) ready |= (earliest(position) <= cycle ? 1 : 0) << position;
+  const Cycle cycle = last_visit_ = next_visit_;
+  find_ready(cycle);
 
   // Chosen first and issued afterwards, because a wavefront that ends moves the others up.
   std::array<TimedWave*, gcn::unit_count> chosen;
   unsigned chosen_count = 0;
-  unsigned units_taken = 0;
-  const unsigned first = favoured_;
-  for (ready = std::rotr(ready, static_cast<int>(first)); ready != 0; ready &= ready - 1) {
-    const unsigned position = (std::countr_zero(ready) + first) % most_wavefronts_per_simd;
-    const unsigned unit = 1U << units_[position];
-    if ((units_taken & unit) != 0) continue;
-    units_taken |= unit;
-    ready_at_[position] = unknown;
-    if (round_robin_ && chosen_count == 0) favoured_ = position + 1;
-    chosen[chosen_count++] = waves_[position];
-    if (chosen_count == context_.parameters.issue_width) break;
+  for (Positions open = ready_; open != 0 && chosen_count < context_.parameters.issue_width;) {
+    const unsigned position = std::countr_zero((open & favoured_) != 0 ? open & favoured_ : open);
+    UnitState& unit = units_[seats_[position].unit];
+    open &= ~unit.wanted_by;
+    if (unit.free_at > cycle) continue;
+    ready_ ^= 1U << position;
+    unit.wanted_by ^= 1U << position;
+    chosen[chosen_count++] = seats_[position].timed;
   }
+  if (round_robin_ && chosen_count > 0) favoured_ = ~Positions{1} << chosen[0]->position;
+
   visiting_ = true;
   for (unsigned index = 0; index < chosen_count; ++index) issue_(*chosen[index], cycle);
   visiting_ = false;
 
+  for (Positions left = ready_; left != 0;) {
+    const UnitState& unit = units_[seats_[std::countr_zero(left)].unit];
+    left &= ~unit.wanted_by;
+    next_visit_ = std::min(next_visit_, unit.free_at);
+  }
+  if (next_visit_ != unknown) schedule_visit();
+}
+
+void Simd::find_ready(Cycle cycle) {
+  Positions due = 0;
   Cycle next = unknown;
-  for (unsigned position = 0; position < count_; ++position) next = std::min(next, earliest(position));
-  plan_visit(next);
+  for (Positions rest = early_; rest != 0; rest &= rest - 1) {
+    const Cycle ready_at = seats_[std::countr_zero(rest)].ready_at;
+    // Masks in place of branches, which the host could not predict.
+    const Cycle if_due = -static_cast<Cycle>(ready_at <= cycle);
+    due |= rest & -rest & if_due;
+    next = std::min(next, ready_at | if_due);
+  }
+  early_ ^= due;
+  ready_ |= due;
+  next_visit_ = next;
 }
 
 }  // namespace triveni::gpu

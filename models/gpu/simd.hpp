@@ -21,17 +21,36 @@ public:
 
   // The wavefront's next instruction can go from its ready_at. Issuing it withdraws the offer.
   void offer(const TimedWave& timed) {
-    ready_at_[timed.position] = timed.ready_at;
-    units_[timed.position] = static_cast<std::uint8_t>(timed.next->unit);
-    if (!visiting_) plan_visit(earliest(timed.position));
+    const auto unit = static_cast<std::uint8_t>(timed.next->unit);
+    seats_[timed.position].ready_at = timed.ready_at;
+    seats_[timed.position].unit = unit;
+    early_ |= 1U << timed.position;
+    units_[unit].wanted_by |= 1U << timed.position;
+    const Cycle earliest = std::max(timed.ready_at, units_[unit].free_at);
+    const bool sooner = earliest < next_visit_;
+    next_visit_ = std::min(next_visit_, earliest);
+    if (!visiting_ && sooner) schedule_visit();
   }
 
-  void hold(gcn::Unit unit, Cycle until) { unit_free_at_[static_cast<std::size_t>(unit)] = until; }
+  void hold(gcn::Unit unit, Cycle until) { units_[static_cast<std::size_t>(unit)].free_at = until; }
 
 private:
-  Cycle earliest(unsigned position) const { return std::max(ready_at_[position], unit_free_at_[units_[position]]); }
-  void plan_visit(Cycle earliest);
+  using Positions = std::uint32_t;  // a bit for each wavefront, from the oldest to the youngest
+
+  struct Seat {
+    Cycle ready_at;
+    TimedWave* timed;
+    std::uint8_t unit;
+  };
+
+  struct UnitState {
+    Cycle free_at = 0;
+    Positions wanted_by = 0;
+  };
+
+  void schedule_visit();
   void visit();
+  void find_ready(Cycle cycle);
 
   Context& context_;
   unsigned index_;
@@ -39,15 +58,14 @@ private:
   bool round_robin_;
   bool visiting_ = false;
   unsigned count_ = 0;
-  unsigned favoured_ = 0;  // the position that is looked at first
+  Positions early_ = 0;     // offered, but not yet seen to be ready
+  Positions ready_ = 0;     // waiting only for their units
+  Positions favoured_ = 0;  // in a round robin, those after the last to issue
   Cycle next_visit_ = unknown;
   Cycle last_visit_ = 0;
   Event visit_{method<&Simd::visit>(this)};
-  std::array<Cycle, gcn::unit_count> unit_free_at_{};
-  // From the oldest wavefront to the youngest, side by side so that a visit touches none that cannot go.
-  std::array<std::uint8_t, most_wavefronts_per_simd> units_{};
-  std::array<Cycle, most_wavefronts_per_simd> ready_at_{};
-  std::array<TimedWave*, most_wavefronts_per_simd> waves_{};
+  std::array<UnitState, gcn::unit_count> units_{};
+  std::array<Seat, most_wavefronts_per_simd> seats_{};
 };
 
 }  // namespace triveni::gpu

@@ -12,7 +12,7 @@ public:
   void prepare() override {
     if (out_.size() == 0) throw Error("'{}' is not bound to anything", key_of("out"));
     if (interleave_ % line_bytes != 0) refuse("the interleave must be whole lines of 64 B", {"interleave"});
-    interleaving_ = Interleaving(interleave_, out_.size());
+    interleaving_ = Interleaving(interleave_ / line_bytes, out_.size());
     for (std::size_t index = 0; index < out_.size(); ++index) {
       outputs_.push_back(std::make_unique<Output>(*this, out_[index]));
       out_[index].target()->receive_share_of(interleaving_);
@@ -51,7 +51,7 @@ private:
   };
 
   Accepted accept(Message& message) {
-    const Accepted accepted = outputs_[interleaving_.part(message.line())]->offer(message);
+    const Accepted accepted = outputs_[interleaving_.part(message.line() / line_bytes)]->offer(message);
     if (accepted == Accepted::later) ++refusals_;
     return accepted;
   }
@@ -82,7 +82,7 @@ private:
   In in_{this, "in", method<&Crossbar::accept>(this)};
   FanOut out_{this, "out", {method<&Crossbar::on_response>(this), method<&Crossbar::on_room>(this)}};
   Cycle line_beats_ = ceil_div(line_bytes, width_);
-  Interleaving interleaving_{line_bytes, 1};
+  Interleaving interleaving_{1, 1};
   std::vector<std::unique_ptr<Output>> outputs_;
   std::vector<Time> input_free_at_;
 };

@@ -37,45 +37,56 @@ private:
     Transition transition;
   };
 
+  // Why a request cannot be taken. It lacks a fill when its set or its line's miss register is full.
+  enum class Lack : std::uint8_t { nothing, room_below, miss_register, fill };
+
   Accepted accept(Message& message) {
     const Accepted accepted = waiting_.offer(message, method<&Cache::take>(this));
     if (accepted == Accepted::later) ++refusals_;
     return accepted;
   }
 
-  void admit() { waiting_.admit(now(), method<&Cache::take>(this)); }
+  void admit() {
+    // Most calls would only find that the first in line still lacks the same thing.
+    const bool hopeless = (lacking_ == Lack::room_below && out_.backlog() > 0) ||
+                          (lacking_ == Lack::miss_register && free_misses_.empty());
+    if (!hopeless) waiting_.admit(now(), method<&Cache::take>(this));
+  }
+
   void on_room(Out& /*socket*/) { admit(); }
 
   bool take(Message& message) {
     if (message.request > Request::atomic) return take_fence(message);
-    const Time start = port_.first_free(message.time);
+    const Index set = array_.set_of(in_.local_line_number(message.line()));
+    Plan plan{array_.find(set, message.line())};
+    plan.transition = transition_for(message, plan.line);
+    if (plan.transition.does(Action::allocate)) plan.line = array_.victim(set);
+    lacking_ = lack_for(plan);
+    const Time start = lacking_ == Lack::nothing ? port_.first_free(message.time) : never;
     if (start == never) return false;
-    const Plan plan = plan_for(message);
-    const bool may_send = plan.transition.does(Action::allocate, Action::fetch, Action::write_back, Action::forward);
-    if (!has_room_for(plan) || (may_send && out_.backlog() > 0)) return false;
     port_.book();
     message.time = start;
     serve(message, plan, /*waited=*/false);
     return true;
   }
 
-  Plan plan_for(const Message& message) {
-    const Index set = array_.set_of(in_.local_address(message.line()));
-    const Index line = array_.find(set, message.line());
+  Transition transition_for(const Message& message, Index line) {
     const CacheArray::Line found = line == CacheArray::none ? CacheArray::Line{} : array_[line];
     const unsigned guards = (message.memory_type == MemoryType::uncached ? protocol::uncached : 0) |
                             (message.globally_coherent ? protocol::globally_coherent : 0) |
                             ((found.dirty | message.mask) == whole_line ? protocol::completes_line : 0);
-    constexpr std::array triggers{Trigger::load, Trigger::store, Trigger::atomic};
-    const Transition transition =
-        look_up(found.state, triggers[static_cast<std::size_t>(message.request)], guards, message.line());
-    return {transition.does(Action::allocate) ? array_.victim(set) : line, transition};
+    static constexpr std::array triggers{Trigger::load, Trigger::store, Trigger::atomic};
+    return look_up(found.state, triggers[static_cast<std::size_t>(message.request)], guards, message.line());
   }
 
-  bool has_room_for(const Plan& plan) {
-    if (plan.transition.does(Action::allocate) && plan.line == CacheArray::none) return false;
-    if (plan.transition.does(Action::fetch)) return !free_misses_.empty();
-    return !plan.transition.does(Action::wait) || misses_[array_[plan.line].miss].waiting.size() < requests_per_miss_;
+  Lack lack_for(const Plan& plan) {
+    const auto [line, transition] = plan;
+    if (transition.does(Action::allocate, Action::fetch, Action::write_back, Action::forward) && out_.backlog() > 0)
+      return Lack::room_below;
+    if (transition.does(Action::fetch) && free_misses_.empty()) return Lack::miss_register;
+    if (transition.does(Action::allocate)) return line == CacheArray::none ? Lack::fill : Lack::nothing;
+    const bool joins_a_miss = transition.does(Action::wait) && !transition.does(Action::fetch);
+    return joins_a_miss && misses_[array_[line].miss].waiting.size() >= requests_per_miss_ ? Lack::fill : Lack::nothing;
   }
 
   // Actions always run in this order, and the last of them gives the message away.
@@ -164,6 +175,7 @@ private:
   // A fence holds up everything behind it: first for the misses before it, then for the writes that it causes.
   bool take_fence(Message& message) {
     if (message.request == Request::launch) throw Error("{} is a cache, and cannot launch kernels", path());
+    lacking_ = Lack::nothing;
     if (free_misses_.size() < misses_.size()) return false;
     if (!fence_applied_) {
       apply_to_all_lines(message.request == Request::acquire ? Trigger::acquire : Trigger::release, message.time);
@@ -215,7 +227,10 @@ private:
     for (Time time = now(); !waiting.empty(); time += clock().period()) {
       Message& message = waiting.pop();
       message.time = std::max(message.time, time);
-      serve(message, plan_for(message), /*waited=*/true);
+      // One of them may have dropped the line, and then the next starts afresh in the same way.
+      const bool present = array_[line].state != protocol::absent;
+      const Transition next = transition_for(message, present ? line : CacheArray::none);
+      serve(message, {present || next.does(Action::allocate) ? line : CacheArray::none, next}, /*waited=*/true);
     }
     admit();
   }
@@ -292,6 +307,7 @@ private:
   std::uint64_t unacknowledged_ = 0;  // write-backs
   Time last_acknowledgement_ = 0;
   bool fence_applied_ = false;
+  Lack lacking_ = Lack::nothing;
 };
 
 const Registered<Model, Cache> cache_type{"cache", "A set-associative cache driven by a protocol table"};

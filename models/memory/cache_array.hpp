@@ -40,7 +40,7 @@ public:
   std::byte* data(Index index) { return data_[index].bytes.data(); }
   Address address(Index index) const { return Address{tags_[index]} * line_bytes; }
 
-  Index set_of(Address local_address) const { return local_address / line_bytes % sets_; }
+  Index set_of(std::uint64_t line_number) const { return line_number % sets_; }
 
   Index find(Index set, Address line) const {
     // The last comparison may reach into the next set, which cannot hold this line.

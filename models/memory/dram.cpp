@@ -20,7 +20,7 @@ private:
     const bool writes = message.request_carries_data();
     if ((reads && reads_.size() >= read_queue_) || (writes && writes_.size() >= write_queue_)) return false;
 
-    DramBurst burst = devices_.locate(in_.local_address(message.line()));
+    DramBurst burst = devices_.locate(in_.local_line_number(message.line()));
     burst.arrival = clock().cycle_at(message.time);
     if (message.request == Request::read) {
       // The line is copied when the burst is chosen, which gives the host's own memory time to fetch it.

@@ -9,8 +9,8 @@ DramDevices::DramDevices(Model* channel) : channel_(channel), banks_(all_banks_.
     ranks_[rank].refresh_at = interval * (rank + 1) / ranks_.size();
 }
 
-DramBurst DramDevices::locate(Address local_address) const {
-  const std::uint64_t stripe = local_address / row_bytes_;
+DramBurst DramDevices::locate(std::uint64_t line_number) const {
+  const std::uint64_t stripe = line_number / lines_in_row_;
   const std::uint64_t row = stripe / all_banks_;
   // Row bits shuffle the banks; otherwise arrays a power of two apart would fight over one bank.
   const std::uint64_t shuffle = row ^ row >> 4 ^ row >> 8 ^ row >> 12;

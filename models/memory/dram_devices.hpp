@@ -13,8 +13,8 @@ class DramDevices {
 public:
   explicit DramDevices(Model* channel);
 
-  // The bank and row of an address within the channel.
-  DramBurst locate(Address local_address) const;
+  // The bank and row of a line, numbered within the channel.
+  DramBurst locate(std::uint64_t line_number) const;
   std::span<const DramBank> banks() const { return banks_; }
 
   // The earliest column command that the data bus allows.
@@ -74,7 +74,7 @@ private:
   Counter refreshes_{channel_, "refreshes", Unit::count, "Refreshes of a rank while the channel was in use"};
   Counter busy_{channel_, "busy_cycles", Unit::cycles, "Time that the data bus carried data"};
 
-  Divisor row_bytes_{row_size_};
+  Divisor lines_in_row_{row_size_ / line_bytes};
   Divisor banks_in_rank_{bank_count_};
   Divisor all_banks_{rank_count_ * bank_count_};
   std::vector<DramBank> banks_;

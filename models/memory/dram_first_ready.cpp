@@ -10,15 +10,16 @@ public:
   explicit FirstReady(const Setup& setup) : row_hit_limit_(setup.row_hit_limit) {}
 
   std::size_t choose(std::span<const DramBurst> queue, std::span<const DramBank> banks, Cycle deadline) override {
-    constexpr int index_bits = 12;
-    std::uint64_t best = ~std::uint64_t{0};
-    for (std::size_t index = 0; index < queue.size(); ++index) {
-      const DramBank& bank = banks[queue[index].bank];
-      // Past the limit a row takes its turn by age, so that one stream cannot starve the others.
-      if (bank.open_row == queue[index].row && bank.row_hits < row_hit_limit_) return index;
-      best = std::min(best, (std::max(bank.activate_at, deadline) - deadline) << index_bits | index);
-    }
-    return best % (1U << index_bits);
+    // Past the limit a row takes its turn by age, so that one stream cannot starve the others.
+    const auto hits = [&](const DramBurst& burst) {
+      return banks[burst.bank].open_row == burst.row && banks[burst.bank].row_hits < row_hit_limit_;
+    };
+    const auto ready_at = [&](const DramBurst& burst) { return banks[burst.bank].activate_at; };
+    auto chosen = std::ranges::find_if(queue, hits);
+    if (chosen == queue.end())
+      chosen = std::ranges::find_if(queue, [&](Cycle ready) { return ready <= deadline; }, ready_at);
+    if (chosen == queue.end()) chosen = std::ranges::min_element(queue, {}, ready_at);
+    return chosen - queue.begin();
   }
 
 private:

@@ -36,7 +36,7 @@ public:
 
   // Set by whoever deals addresses out to this target and its siblings, so that it can use all of its sets or rows.
   void receive_share_of(Interleaving interleaving) { interleaving_ = interleaving; }
-  Address local_address(Address address) const { return interleaving_.within_part(address); }
+  std::uint64_t local_line_number(Address line) const { return interleaving_.within_part(line / line_bytes); }
 
 private:
   friend class Out;
@@ -49,7 +49,7 @@ private:
   Model& owner_;
   Callback<Accepted(Message&)> accept_;
   std::size_t initiators_ = 0;
-  Interleaving interleaving_{line_bytes, 1};
+  Interleaving interleaving_{1, 1};
   tlm::tlm_target_socket<32, LineProtocol, 0> socket_;
 };
 

@@ -16,7 +16,7 @@ bool TlmBridge::take(Message& message) {
   transaction.message = &message;
   std::memcpy(transaction.data.data(), simulation().address_space().backing_of(message.line()), line_bytes);
   transaction.set_command(message.request == Request::read ? tlm::TLM_READ_COMMAND : tlm::TLM_WRITE_COMMAND);
-  transaction.set_address(in_.local_address(message.line()));
+  transaction.set_address(in_.local_line_number(message.line()) * line_bytes);
   transaction.set_data_ptr(reinterpret_cast<unsigned char*>(transaction.data.data()));
   transaction.set_data_length(line_bytes);
   transaction.set_streaming_width(line_bytes);
