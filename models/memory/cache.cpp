@@ -31,12 +31,6 @@ private:
     MessageQueue waiting;
   };
 
-  // What a request would do, worked out before anything changes.
-  struct Plan {
-    Index line;  // where it is, or the way to allocate
-    Transition transition;
-  };
-
   // Why a request cannot be taken. It lacks a fill when its set or its line's miss register is full.
   enum class Lack : std::uint8_t { nothing, room_below, miss_register, fill };
 
@@ -58,15 +52,15 @@ private:
   bool take(Message& message) {
     if (message.request > Request::atomic) return take_fence(message);
     const Index set = array_.set_of(in_.local_line_number(message.line()));
-    Plan plan{array_.find(set, message.line())};
-    plan.transition = transition_for(message, plan.line);
-    if (plan.transition.does(Action::allocate)) plan.line = array_.victim(set);
-    lacking_ = lack_for(plan);
+    Index line = array_.find(set, message.line());
+    const Transition transition = transition_for(message, line);
+    if (transition.does(Action::allocate)) line = array_.victim(set);
+    lacking_ = lack_for(line, transition);
     const Time start = lacking_ == Lack::nothing ? port_.first_free(message.time) : never;
     if (start == never) return false;
     port_.book();
     message.time = start;
-    serve(message, plan, /*waited=*/false);
+    serve(message, line, transition, /*waited=*/false);
     return true;
   }
 
@@ -79,8 +73,7 @@ private:
     return look_up(found.state, triggers[static_cast<std::size_t>(message.request)], guards, message.line());
   }
 
-  Lack lack_for(const Plan& plan) {
-    const auto [line, transition] = plan;
+  Lack lack_for(Index line, Transition transition) {
     if (transition.does(Action::allocate, Action::fetch, Action::write_back, Action::forward) && out_.backlog() > 0)
       return Lack::room_below;
     if (transition.does(Action::fetch) && free_misses_.empty()) return Lack::miss_register;
@@ -90,8 +83,7 @@ private:
   }
 
   // Actions always run in this order, and the last of them gives the message away.
-  void serve(Message& message, const Plan& plan, bool waited) {
-    const auto [line, transition] = plan;
+  void serve(Message& message, Index line, Transition transition, bool waited) {
     if (transition.does(Action::allocate)) allocate(line, message);
     if (transition.does(Action::fetch)) fetch(line, message);
     if (transition.does(Action::update, Action::write))
@@ -206,6 +198,10 @@ private:
     if (message.hops > 0) {
       respond(message, message.time + latency_time_);  // it was forwarded
     } else if (message.request == Request::read) {
+      // The host has long since evicted what the fill will touch, and has time to fetch it again.
+      const Miss& miss = misses_[message.tag];
+      array_.prefetch(miss.line);
+      if (!miss.waiting.empty()) miss.waiting.front().prefetch();
       fills_.push(message);
     } else {
       last_acknowledgement_ = std::max(last_acknowledgement_, message.time);
@@ -230,7 +226,7 @@ private:
       // One of them may have dropped the line, and then the next starts afresh in the same way.
       const bool present = array_[line].state != protocol::absent;
       const Transition next = transition_for(message, present ? line : CacheArray::none);
-      serve(message, {present || next.does(Action::allocate) ? line : CacheArray::none, next}, /*waited=*/true);
+      serve(message, present || next.does(Action::allocate) ? line : CacheArray::none, next, /*waited=*/true);
     }
     admit();
   }

@@ -40,6 +40,12 @@ public:
   std::byte* data(Index index) { return data_[index].bytes.data(); }
   Address address(Index index) const { return Address{tags_[index]} * line_bytes; }
 
+  void prefetch(Index index) const {
+    __builtin_prefetch(&lines_[index]);
+    __builtin_prefetch(&order_[index]);
+    __builtin_prefetch(&data_[index]);
+  }
+
   Index set_of(std::uint64_t line_number) const { return line_number % sets_; }
 
   Index find(Index set, Address line) const {

@@ -76,6 +76,11 @@ struct Message : tlm::tlm_generic_payload {
   alignas(line_bytes) LineData data{};
 
   Address line() const { return get_address(); }
+  void prefetch() const {
+    for (std::size_t offset = 0; offset < sizeof *this; offset += line_bytes) {
+      __builtin_prefetch(reinterpret_cast<const char*>(this) + offset);
+    }
+  }
   Out& sender() const { return *route[hops - 1]; }
   AtomicUpdate::Effect apply_atomic(std::byte* line) const {
     return static_cast<AtomicUpdate*>(attachment)->apply(*this, line);
