@@ -7,6 +7,9 @@
 namespace triveni::opencl {
 namespace {
 
+// Mapping moves no bytes, but still takes a transfer's set-up time.
+Work empty_transfer(Address address) { return driver::Read{.from = {address}}; }
+
 void* map_buffer(Queue& queue, Buffer& buffer, cl_bool blocking, cl_map_flags flags, std::size_t offset,
                  std::size_t bytes, cl_uint wait_count, const cl_event* waits, cl_event* event) {
   Submission submission(queue, CL_COMMAND_MAP_BUFFER, wait_count, waits, event);
@@ -19,7 +22,7 @@ void* map_buffer(Queue& queue, Buffer& buffer, cl_bool blocking, cl_map_flags fl
 
   std::byte* pointer =
       buffer.host_memory() ? buffer.host_memory() + offset : session::driver().view(address, bytes).data();
-  Work work = driver::Marker{};
+  Work work = empty_transfer(address);
   if (buffer.host_memory() && !discards) work = driver::Read{{address}, {pointer}, {bytes}};
   const CommandId command = submission.submit(std::move(work), blocking);
   buffer.mappings().push_back({pointer, address, bytes, writes, blocking != CL_FALSE, command});
@@ -28,14 +31,14 @@ void* map_buffer(Queue& queue, Buffer& buffer, cl_bool blocking, cl_map_flags fl
 
 // Hands the program's writes to the device, and answers what is left for the unmap command to do.
 Work write_back(const Mapping& mapping) {
-  if (!mapping.writes) return driver::Marker{};
+  if (!mapping.writes) return empty_transfer(mapping.address);
   // The map may be waiting for a user event that is set only after this call.
   if (!mapping.blocking && Commands::get().any_gate_closed()) {
     return driver::Write{{mapping.pointer}, {mapping.address}, {mapping.bytes}};
   }
   session::wait(mapping.command);
   store(mapping.address, mapping.pointer, mapping.bytes);
-  return driver::Marker{};
+  return empty_transfer(mapping.address);
 }
 
 void unmap_buffer(Queue& queue, Buffer& buffer, void* pointer, cl_uint wait_count, const cl_event* waits,
