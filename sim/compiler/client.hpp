@@ -25,6 +25,10 @@ inline constexpr std::array language_extensions{
     "cl_khr_int64_extended_atomics",
     "cl_amd_media_ops",
     "cl_amd_media_ops2",
+    // OpenCL 1.2 has all that these three added, but programs that find AMD's device still ask for them.
+    "cl_amd_fp64",
+    "cl_amd_printf",
+    "cl_amd_vec3",
 };
 
 struct Source {

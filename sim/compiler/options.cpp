@@ -49,6 +49,11 @@ bool take_math_option(const std::string& word, Options& options) {
   return is_one_of(word, {"-cl-denorms-are-zero", "-cl-no-signed-zeroes"});
 }
 
+// AMD's options for what else to keep of a build. Programs pass them when they see the device's vendor.
+bool chooses_by_products(std::string_view word) {
+  return word.starts_with("-fbin-") || word.starts_with("-fno-bin-") || word.starts_with("-save-temps");
+}
+
 bool take_compile_option(const std::string& word, Options& options) {
   options.warnings_are_errors |= word == "-Werror";
   options.exact_square_root |= word == "-cl-fp32-correctly-rounded-divide-sqrt";
@@ -59,7 +64,7 @@ bool take_compile_option(const std::string& word, Options& options) {
     options.optimise = false;
   } else if (is_one_of(word, {"-cl-std=CL1.0", "-cl-std=CL1.1", "-cl-std=CL1.2", "-cl-std=CL2.0", "-cl-std=CL3.0"})) {
     options.standard = word.substr(word.find('=') + 1);
-  } else {
+  } else if (!chooses_by_products(word)) {
     // What these ask for always holds. The levels are AMD's addition to the standard.
     return is_one_of(word, {"-cl-kernel-arg-info", "-cl-strict-aliasing", "-cl-uniform-work-group-size", "-g", "-O",
                             "-O1", "-O2", "-O3", "-O4", "-O5"});

@@ -85,6 +85,13 @@ TEST_F(Compiler, AcceptsWhatVendorsDid) {
   EXPECT_FALSE(build_text(text, "-Werror").succeeded());
 }
 
+TEST_F(Compiler, AcceptsAmdsExtensionsAndOptions) {
+  const std::string text = R"(
+    #pragma OPENCL EXTENSION cl_amd_fp64 : enable
+    kernel void k(global double* p) { *p = cl_amd_fp64 + cl_amd_printf + cl_khr_fp64; })";
+  EXPECT_TRUE(build_text(text, "-Werror -fno-bin-source -fbin-exe -save-temps=here").succeeded());
+}
+
 TEST_F(Compiler, GivesTheSameBytesInAnotherFolder) {
   const auto build_in = [&](const std::string& name) {
     fs::create_directory(folder / name);

@@ -38,11 +38,16 @@ Words device_libraries(const Options& options) {
 
 Dialect dialect() {
   std::string extensions = "-cl-ext=-all";
-  for (const char* extension : language_extensions) extensions += fmt::format(",+{}", extension);
+  std::string prelude = printf_macro();
+  for (const char* extension : language_extensions) {
+    extensions += fmt::format(",+{}", extension);
+    // Clang gives a macro and a pragma only to the extensions that it knows of.
+    prelude += fmt::format("#define {0} 1\n#pragma OPENCL EXTENSION {0} : begin\n", extension);
+  }
   Words arguments = target_arguments();
   arguments.insert(arguments.end(),
                    {"-Xclang", extensions, "-D__OPENCL_VERSION__=120", "-D__GPU__", "-D__Spectre__", "-Wno-format"});
-  return {arguments, printf_macro()};
+  return {arguments, prelude};
 }
 
 std::string make_executable(Workshop& workshop, const std::string& bitcode, const Options& options) {
