@@ -25,6 +25,7 @@ struct State {
   std::optional<Recorder> recorder;
   std::optional<LiveDriver> driver;
   const pid_t process = getpid();
+  bool finishing = false;
   bool written = false;
   std::atomic<int> signal = 0;
   sem_t signalled{};
@@ -127,12 +128,15 @@ LiveDriver& start() {
   return state->driver.emplace(*inner, state->mutex);
 }
 
+bool is_finishing() { return state != nullptr && state->finishing; }
+
 void finish() {
   if (!owns_results()) return;
   const host::Inside inside;
   end_if_signalled();
   state->mutex.lock();
   if (state->written) return;
+  state->finishing = true;
   const bool broken_into = !state->driver || state->driver->busy();
   try {
     if (!broken_into) state->driver->drain();

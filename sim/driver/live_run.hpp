@@ -12,6 +12,7 @@ LiveDriver& start();
 
 // The process is exiting: runs what is left and writes the results. The exit handlers do this by themselves.
 void finish();
+bool is_finishing();
 
 [[noreturn]] void fail(const std::exception& error);
 

@@ -165,6 +165,8 @@ void when_finished(CommandId command, std::function<void()> callback) {
   session().when_finished(command, std::move(callback));
 }
 
+bool program_has_ended() { return live_run::is_finishing(); }
+
 void fail(const std::exception& error) { live_run::fail(error); }
 
 }  // namespace triveni::driver::session

@@ -36,6 +36,9 @@ void poll(CommandId command);
 // program only sleeps, spins or waits on a condition variable from now on.
 void when_finished(CommandId command, std::function<void()> callback);
 
+// True while the commands that were in flight at the program's exit run to their end.
+bool program_has_ended();
+
 // Ends the run: reports the error, writes the statistics so far and exits the process.
 [[noreturn]] void fail(const std::exception& error);
 

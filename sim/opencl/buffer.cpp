@@ -41,7 +41,10 @@ Buffer::Buffer(Context& context, cl_mem_flags flags, std::size_t bytes, void* ho
           CL_INVALID_HOST_PTR);
   memory_.emplace(session::driver().allocate(bytes), CL_MEM_OBJECT_ALLOCATION_FAILURE);
   if (host_memory) store(address(), host_memory, bytes);
-  if (flags & CL_MEM_USE_HOST_PTR) host_memory_ = static_cast<std::byte*>(host_memory);
+  if (flags & CL_MEM_USE_HOST_PTR) {
+    host_memory_ = static_cast<std::byte*>(host_memory);
+    mirror_ = std::make_shared<HostMirror>(std::span(host_memory_, bytes), address());
+  }
 }
 
 Buffer::Buffer(Buffer& parent, cl_mem_flags flags, cl_buffer_region region)

@@ -6,6 +6,7 @@
 
 #include "sim/opencl/commands.hpp"
 #include "sim/opencl/context.hpp"
+#include "sim/opencl/host_mirror.hpp"
 
 namespace triveni::opencl {
 
@@ -14,7 +15,7 @@ struct Mapping {
   std::byte* pointer;
   Address address;
   std::size_t bytes;
-  bool writes;
+  bool needs_write_back;
   bool blocking;
   CommandId command;
 };
@@ -33,6 +34,7 @@ public:
   std::size_t origin() const { return region_.origin; }
   Address address() const { return parent_ ? parent_->address() + origin() : memory_->address(); }
   std::byte* host_memory() const { return host_memory_; }  // null without CL_MEM_USE_HOST_PTR
+  const std::shared_ptr<HostMirror>& mirror() const { return parent_ ? parent_->mirror_ : mirror_; }  // likewise
 
   bool holds(std::size_t offset, std::size_t bytes) const { return offset <= size() && bytes <= size() - offset; }
   void check_host_may_read() const;
@@ -49,6 +51,7 @@ private:
   cl_mem_flags flags_;
   cl_buffer_region region_;
   std::byte* host_memory_ = nullptr;
+  std::shared_ptr<HostMirror> mirror_;
   std::vector<Mapping> mappings_;
   CommandId last_use_ = 0;
   std::vector<Callback> destructor_callbacks_;

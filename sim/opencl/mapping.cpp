@@ -22,16 +22,15 @@ void* map_buffer(Queue& queue, Buffer& buffer, cl_bool blocking, cl_map_flags fl
 
   std::byte* pointer =
       buffer.host_memory() ? buffer.host_memory() + offset : session::driver().view(address, bytes).data();
-  Work work = empty_transfer(address);
-  if (buffer.host_memory() && !discards) work = driver::Read{{address}, {pointer}, {bytes}};
-  const CommandId command = submission.submit(std::move(work), blocking);
-  buffer.mappings().push_back({pointer, address, bytes, writes, blocking != CL_FALSE, command});
+  const CommandId command = submission.submit(empty_transfer(address), blocking);
+  // The program's own memory is written back by its HostMirror.
+  buffer.mappings().push_back({pointer, address, bytes, writes && !buffer.mirror(), blocking != CL_FALSE, command});
   return pointer;
 }
 
 // Hands the program's writes to the device, and answers what is left for the unmap command to do.
 Work write_back(const Mapping& mapping) {
-  if (!mapping.writes) return empty_transfer(mapping.address);
+  if (!mapping.needs_write_back) return empty_transfer(mapping.address);
   // The map may be waiting for a user event that is set only after this call.
   if (!mapping.blocking && Commands::get().any_gate_closed()) {
     return driver::Write{{mapping.pointer}, {mapping.address}, {mapping.bytes}};
@@ -44,10 +43,10 @@ Work write_back(const Mapping& mapping) {
 void unmap_buffer(Queue& queue, Buffer& buffer, void* pointer, cl_uint wait_count, const cl_event* waits,
                   cl_event* event) {
   Submission submission(queue, CL_COMMAND_UNMAP_MEM_OBJECT, wait_count, waits, event);
-  submission.use(buffer);
   const auto found = std::ranges::find(buffer.mappings(), static_cast<std::byte*>(pointer), &Mapping::pointer);
   require(found != buffer.mappings().end(), CL_INVALID_VALUE);
   const Mapping mapping = *found;
+  submission.use(buffer, mapping.address - buffer.address(), mapping.bytes);
   buffer.mappings().erase(found);
   submission.submit(write_back(mapping));
 }

@@ -12,23 +12,28 @@ Submission::Submission(Queue& queue, cl_command_type type, cl_uint wait_count, c
   }
 }
 
-Address Submission::use(Buffer& buffer) {
-  require(&buffer.context() == &queue_.context(), CL_INVALID_CONTEXT);
-  buffer.note_use(Commands::get().next_id());
-  return buffer.address();
-}
+Address Submission::use(Buffer& buffer) { return use(buffer, 0, buffer.size()); }
 
 Address Submission::use(Buffer& buffer, std::size_t offset, std::size_t bytes) {
-  const Address start = use(buffer);
+  require(&buffer.context() == &queue_.context(), CL_INVALID_CONTEXT);
   require(bytes > 0 && buffer.holds(offset, bytes), CL_INVALID_VALUE);
-  return start + offset;
+  buffer.note_use(Commands::get().next_id());
+  const Address start = buffer.address() + offset;
+  if (buffer.mirror()) mirrored_.push_back({buffer.mirror(), start, bytes});
+  return start;
 }
 
 CommandId Submission::submit(Work work, bool blocking, std::function<void()> on_completion) {
   const auto event = event_ || blocking ? std::make_shared<Event>(queue_, type_) : nullptr;
+  const bool is_launch = std::holds_alternative<driver::Launch>(work);
+  for (const auto& [mirror, start, bytes] : mirrored_) mirror->before(start, bytes, is_launch);
   Commands::Watcher watcher;
-  if (event || on_completion) {
-    watcher = [event, on_completion = std::move(on_completion)](const driver::Notice& notice) {
+  if (event || on_completion || !mirrored_.empty()) {
+    watcher = [event, is_launch, mirrored = std::move(mirrored_),
+               on_completion = std::move(on_completion)](const driver::Notice& notice) {
+      if (notice.kind != driver::Notice::Kind::started) {
+        for (const auto& [mirror, start, bytes] : mirrored) mirror->after(start, bytes, is_launch);
+      }
       if (on_completion && notice.kind == driver::Notice::Kind::completed) on_completion();
       if (event) event->update(notice);
     };

@@ -24,9 +24,16 @@ public:
   CommandId submit(Work work, bool blocking = false, std::function<void()> on_completion = {});
 
 private:
+  struct MirroredRange {
+    std::shared_ptr<HostMirror> mirror;
+    Address start;
+    std::size_t bytes;
+  };
+
   Queue& queue_;
   cl_command_type type_;
   std::vector<CommandId> after_;
+  std::vector<MirroredRange> mirrored_;
   cl_event* event_;
 };
 

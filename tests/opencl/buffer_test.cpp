@@ -47,6 +47,21 @@ TEST_F(Buffers, HostMemoryIsKeptInStepAtMapAndUnmap) {
   EXPECT_THAT(contents(buffer), ElementsAre(2, 10, 4));
 }
 
+TEST_F(Buffers, HostMemoryIsSharedWithoutMappingToo) {
+  std::vector<int> host(1000, 1);
+  cl_mem buffer = make(clCreateBuffer, context, CL_MEM_USE_HOST_PTR, host.size() * sizeof(int), host.data());
+  cl_kernel kernel = increment(buffer);
+  std::vector<int> expected = host;
+  for (const std::size_t at : {0, 999, 500}) {
+    host[at] = expected[at] = 100;
+    launch(kernel, host.size());
+    launch(kernel, host.size());
+    EXPECT_CL(clFinish(queue));
+    for (int& value : expected) value += 2;
+    ASSERT_EQ(host, expected);
+  }
+}
+
 TEST_F(Buffers, AMapAndUnmapMayBothWaitForAUserEvent) {
   int host = 1;
   for (cl_mem buffer : {make(clCreateBuffer, context, CL_MEM_USE_HOST_PTR, sizeof host, &host), buffer_of({1})}) {
