@@ -1,24 +1,11 @@
 #include "sim/driver/live_driver.hpp"
 
-#include <sys/mman.h>
-
 #include <algorithm>
 
 #include "sim/core/simulation.hpp"
 #include "sim/host/clock.hpp"
 
 namespace triveni::driver {
-namespace {
-
-bool is_still_mapped(const Write& write) {
-  if (write.extent.total() == 0) return true;
-  const auto first = reinterpret_cast<std::uintptr_t>(write.from.start) / page_bytes * page_bytes;
-  const auto end = reinterpret_cast<std::uintptr_t>(write.from.row(write.extent.slices - 1, write.extent.rows - 1)) +
-                   write.extent.bytes;
-  return msync(reinterpret_cast<void*>(first), end - first, MS_ASYNC) == 0;
-}
-
-}  // namespace
 
 class LiveDriver::Call {
 public:
@@ -40,7 +27,7 @@ private:
 
 LiveDriver::LiveDriver(Driver& inner, std::recursive_mutex& mutex) : inner_(inner), mutex_(mutex) {
   inner_.listen([this](const Notice& notice) {
-    if (notice.kind != Notice::Kind::started) in_flight_.erase(notice.command);
+    if (notice.kind != Notice::Kind::started) in_flight_.remove(notice.command);
   });
 }
 
@@ -73,8 +60,7 @@ void LiveDriver::publish(Address address, std::uint64_t bytes) {
 CommandId LiveDriver::submit(Command command) {
   catch_up();
   const Call call(*this);
-  const bool transfer = std::holds_alternative<Read>(command.work) || std::holds_alternative<Write>(command.work);
-  in_flight_.emplace_hint(in_flight_.end(), ++submitted_, transfer ? command : Command{});
+  in_flight_.add(command);
   return inner_.submit(std::move(command));
 }
 
@@ -89,24 +75,8 @@ Outcome LiveDriver::run(std::span<const CommandId> any_of, Time patience) {
   return inner_.run(any_of, patience);
 }
 
-// A Read would write to memory that has been freed, or to a stack that is in other use by now.
-bool LiveDriver::endangers_program(const Command& command) const {
-  if (!std::ranges::all_of(command.after, [this](CommandId earlier) { return has_finished(earlier); })) return false;
-  if (const auto* write = std::get_if<Write>(&command.work)) return !is_still_mapped(*write);
-  return std::holds_alternative<Read>(command.work);
-}
-
 void LiveDriver::drain() {
-  std::vector<CommandId> commands;
-  while (!in_flight_.empty()) {
-    commands.clear();
-    for (const auto& [id, command] : in_flight_) {
-      if (endangers_program(command)) return;
-      commands.push_back(id);
-    }
-    if (run(commands, never) == Outcome::stuck) return;
-  }
-  catch_up();
+  if (in_flight_.drain(*this)) catch_up();
 }
 
 }  // namespace triveni::driver

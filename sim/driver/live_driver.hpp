@@ -1,9 +1,8 @@
 #pragma once
 
-#include <map>
 #include <mutex>
 
-#include "sim/driver/driver.hpp"
+#include "sim/driver/in_flight.hpp"
 
 namespace triveni::driver {
 
@@ -41,13 +40,10 @@ public:
 private:
   class Call;
 
-  bool endangers_program(const Command& command) const;
-
   Driver& inner_;
   std::recursive_mutex& mutex_;
   bool busy_ = false;
-  CommandId submitted_ = 0;
-  std::map<CommandId, Command> in_flight_;  // in full only if they touch the program's memory
+  InFlight in_flight_;
 };
 
 }  // namespace triveni::driver

@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "sim/core/error.hpp"
+#include "sim/driver/in_flight.hpp"
 #include "sim/driver/trace_waits.hpp"
 
 namespace triveni::driver {
@@ -51,7 +52,7 @@ public:
   }
 
   void on_finished(const Notice& notice) {
-    --unfinished_;
+    in_flight_.remove(notice.command);
     write_data_.erase(notice.command);
     const auto read = reads_.find(notice.command);
     if (read == reads_.end()) return;
@@ -91,14 +92,15 @@ private:
   }
 
   void play(trace::Submit& record) {
-    ++submitted_;
+    const CommandId id = in_flight_.last() + 1;
     if (auto* write = std::get_if<Write>(&record.command.work)) {
-      write->from = {load_data(*write, record.has_data), write->extent.bytes, write->extent.bytes * write->extent.rows};
+      write->from = {load_data(id, *write, record.has_data), write->extent.bytes,
+                     write->extent.bytes * write->extent.rows};
     } else if (const auto* read = std::get_if<Read>(&record.command.work)) {
       check_size(read->extent);
-      reads_[submitted_] = {*read};
+      reads_[id] = {*read};
     }
-    ++unfinished_;
+    in_flight_.add(record.command);
     driver_.submit(std::move(record.command));
   }
 
@@ -113,6 +115,8 @@ private:
     result_.cut_short = !record.cut_short_by.empty();
     if (result_.cut_short) {
       result_.warnings.push_back(fmt::format("{}: the recording was cut short: {}", name_, record.cut_short_by));
+    } else {
+      in_flight_.drain(driver_);  // On this machine, more may be left at the program's exit than in the recording.
     }
   }
 
@@ -129,14 +133,14 @@ private:
     }
   }
 
-  const std::byte* load_data(const Write& write, bool has_data) {
+  const std::byte* load_data(CommandId id, const Write& write, bool has_data) {
     check_size(write.extent);
     const std::uint64_t size = write.extent.total();
     // With nothing else in flight, nobody can tell if the bytes are in place early. The Write copies them onto
     // themselves.
-    const bool in_place = has_data && size >= large_write && size == write.extent.bytes && unfinished_ == 0;
+    const bool in_place = has_data && size >= large_write && size == write.extent.bytes && in_flight_.empty();
     std::byte* data =
-        in_place ? driver_.view(write.to.start, size).data() : (write_data_[submitted_] = zeroed_bytes(size)).get();
+        in_place ? driver_.view(write.to.start, size).data() : (write_data_[id] = zeroed_bytes(size)).get();
     if (has_data) file_.read({data, size});
     return data;
   }
@@ -157,8 +161,7 @@ private:
   trace::FileReader file_;
   Driver& driver_;
   trace::WaitPlayer waits_;
-  CommandId submitted_ = 0;
-  std::uint64_t unfinished_ = 0;
+  InFlight in_flight_;
   std::unordered_map<CommandId, ZeroedBytes> write_data_;
   std::unordered_map<CommandId, ReadCheck> reads_;
   std::uint64_t compared_reads_ = 0;

@@ -119,6 +119,20 @@ TEST_F(Trace, ReplaysAsTheProgramWouldRunOnAFasterOrSlowerMachine) {
   }
 }
 
+TEST_F(Trace, FinishesWhatASlowerMachineStillRunsAtTheProgramsExit) {
+  const auto launch_and_sleep = [](Driver& driver) {
+    const CommandId command = driver.submit(kernel(driver.allocate(1), 1));
+    driver.run({}, 500);
+    return command;
+  };
+  record(launch_and_sleep);
+  FakeDriver direct(1000);
+  FakeDriver replayed(1000);
+  wait_for(direct, launch_and_sleep(direct));
+  replay(path, replayed);
+  EXPECT_EQ(replayed.now(), direct.now());
+}
+
 TEST_F(Trace, StoresALongPollingLoopInAFewBytes) {
   record([](Driver& driver) {
     const CommandId command = driver.submit(kernel(driver.allocate(1), 1000));

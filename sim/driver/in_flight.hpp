@@ -1,0 +1,30 @@
+// The commands that have been submitted and have not finished, and what becomes of them when the program ends.
+#pragma once
+
+#include <map>
+
+#include "sim/driver/driver.hpp"
+
+namespace triveni::driver {
+
+class InFlight {
+public:
+  // Call this before submitting the command, which may finish at once.
+  void add(const Command& command);
+  void remove(CommandId command) { commands_.erase(command); }
+
+  CommandId last() const { return last_; }
+  bool contains(CommandId command) const { return commands_.contains(command); }
+  bool empty() const { return commands_.empty(); }
+
+  // Runs them as far as that is safe once the program's memory may be gone. Returns whether all have finished.
+  bool drain(Driver& driver) const;
+
+private:
+  bool endangers_program(const Command& command) const;
+
+  CommandId last_ = 0;
+  std::map<CommandId, Command> commands_;  // in full only if they touch the program's memory
+};
+
+}  // namespace triveni::driver
