@@ -41,6 +41,7 @@ public:
     };
     if (timed()) add("time", time());
     add("instructions", readable_count(kernel_.instructions));
+    if (kernel_.overlaps) add("overlap", "launches ran side by side, and the figures below include each other's work");
     add("occupancy", occupancy());
     add("lane use", lane_use());
     if (!timed()) return block;
@@ -56,7 +57,8 @@ private:
 
   std::string time() const {
     std::string text = fmt::format("{}, {} cycles", readable_ns(kernel_.time_ns), readable_count(kernel_.cycles));
-    if (totals_.time_ns != 0) text += fmt::format(", {} of the run", percentage(kernel_.time_ns, totals_.time_ns));
+    if (totals_.time_ns != 0 && !kernel_.overlaps)
+      text += fmt::format(", {} of the run", percentage(kernel_.time_ns, totals_.time_ns));
     return text;
   }
 

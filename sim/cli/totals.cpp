@@ -97,11 +97,20 @@ private:
     return nullptr;
   }
 
+  // Launches are listed in order of finishing, so only each kernel's latest need be looked at.
+  void note_overlaps(KernelTotals& kernel) {
+    for (KernelTotals& other : totals_.kernels) {
+      if (other.last_end_ns > launch_.start_ns) other.overlaps = kernel.overlaps = true;
+    }
+    kernel.last_end_ns = launch_.end_ns;
+  }
+
   void add_launch() {
     const auto [position, is_new] = positions_.try_emplace(launch_.name, totals_.kernels.size());
     if (is_new) totals_.kernels.push_back({.name = launch_.name});
     KernelTotals& kernel = totals_.kernels[position->second];
     const std::uint64_t time_ns = launch_.end_ns - launch_.start_ns;
+    note_overlaps(kernel);
     ++kernel.launches;
     kernel.unfinished += launch_.finished ? 0 : 1;
     kernel.time_ns += time_ns;

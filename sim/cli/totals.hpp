@@ -23,6 +23,8 @@ struct KernelTotals {
   std::uint64_t cycles = 0;
   std::uint64_t instructions = 0;
   std::uint64_t longest_launch_ns = 0;
+  std::uint64_t last_end_ns = 0;
+  bool overlaps = false;                // one of its launches ran beside another launch, of any kernel
   Occupancy occupancy;                  // of the longest launch
   std::vector<std::uint64_t> counters;  // in the order of Totals::counter_names
 };

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "sim/core/address_space.hpp"
+#include "sim/core/units.hpp"
 
 namespace triveni::driver {
 namespace {

@@ -104,6 +104,14 @@ TEST_F(Results, TheSummaryAddsUpTheLaunchesOfEachKernel) {
   EXPECT_THAT(summary.substr(add.size()), ContainsRegex("lane use +[2-8][0-9]\\.[0-9]%"));
 }
 
+TEST_F(Results, TheSummarySaysWhichKernelsOverlap) {
+  output_of("triveni run --out out -- subject add add together");
+  const std::string summary = folder.read("out/summary.txt");
+  const std::size_t second = summary.find("quarter: 2 launches");
+  EXPECT_THAT(summary.substr(0, second), AllOf(HasSubstr("% of the run"), Not(HasSubstr("overlap"))));
+  EXPECT_THAT(summary.substr(second), AllOf(HasSubstr("overlap"), Not(HasSubstr("% of the run"))));
+}
+
 TEST_F(Results, FunctionalModeShowsOnlyWhatItKnows) {
   EXPECT_EQ(output_of("triveni run --mode functional --out out -- subject add sum"), "8192\n");
   EXPECT_THAT(folder.read("out/summary.txt"),

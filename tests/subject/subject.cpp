@@ -43,6 +43,12 @@ int main(int count, char* arguments[]) {
       std::raise(number);
     } else if (verb == "tiny") {
       for (int launch = 0; launch < number; ++launch) device.launch("add", {64}, {64}, {data});
+    } else if (verb == "together") {
+      workload::Device other(source);
+      const auto others = other.upload(std::vector<int>(items, 1));
+      other.launch("quarter", {items}, {256}, {others});
+      device.launch("quarter", {items}, {256}, {data});
+      other.download(others);
     } else if (verb == "sum") {
       const std::vector<int> values = device.download(data);
       std::cout << std::accumulate(values.begin(), values.end(), 0) << '\n';
