@@ -13,6 +13,7 @@
 #include "sim/core/files.hpp"
 #include "sim/driver/machine_driver.hpp"
 #include "sim/driver/readable.hpp"
+#include "sim/host/process.hpp"
 #include "sim/system/builder.hpp"
 
 namespace triveni::cli {
@@ -61,8 +62,8 @@ Findings read_findings(const OutputFolder& folder) {
 // What the user should know about how the command ended, beyond what the statistics say.
 std::string remarks_on(const Termination& end, const Findings& findings, const std::string& name) {
   std::string remarks;
-  if (end.signal != 0 && !findings.partial) {
-    const bool crashed = std::ranges::count(std::array{SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT}, end.signal) != 0;
+  const bool crashed = host::is_crash(end.signal);
+  if (crashed || (end.signal != 0 && !findings.partial)) {
     remarks += fmt::format("triveni: '{}' {} signal {} ({})\n", name, crashed ? "crashed with" : "was ended by",
                            end.signal, strsignal(end.signal));
   } else if (end.status != 0 && !findings.partial) {

@@ -95,7 +95,7 @@ Starter program_starter(const std::string& program, const Workload& workload) {
 }
 
 int replay_trace(const std::filesystem::path& options_file) {
-  for (const int signal : {SIGINT, SIGTERM}) {
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
     const auto handler = [](int number) {
       interrupting_signal = number;
       Simulation::interrupt();

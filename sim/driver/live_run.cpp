@@ -5,6 +5,7 @@
 
 #include <csignal>
 #include <cstdio>
+#include <cstring>
 #include <iostream>
 #include <optional>
 #include <thread>
@@ -29,6 +30,7 @@ struct State {
   bool written = false;
   std::atomic<int> signal = 0;
   sem_t signalled{};
+  std::atomic<bool> crash_is_recorded = false;
 };
 
 // Never destroyed: the program may use OpenCL until its last destructor has run.
@@ -48,7 +50,7 @@ bool write_results(Ending ending, const std::string& reason) {
     try {
       write();
     } catch (const std::exception& error) {
-      report(error);
+      if (error.what() != reason) report(error);  // A file that ended the run by failing will fail again.
       succeeded = false;
     }
   };
@@ -59,16 +61,29 @@ bool write_results(Ending ending, const std::string& reason) {
 
 void end_if_signalled() {
   if (!owns_results() || state->signal == 0) return;
-  write_results(Ending::interrupted, state->signal == SIGINT ? "interrupted" : "terminated");
-  host::die_by(state->signal);
+  const int signal = state->signal;
+  if (!host::is_crash(signal)) {
+    write_results(Ending::interrupted,
+                  signal == SIGINT ? "interrupted" : fmt::format("ended by SIG{}", sigabbrev_np(signal)));
+    host::die_by(signal);
+  }
+  write_results(Ending::failed, fmt::format("the program crashed with SIG{}", sigabbrev_np(signal)));
+  state->crash_is_recorded = true;
+  while (true) pause();  // The thread that crashed ends the process, so that a core dump shows it.
 }
 
 // A handler may not write files, so it stops the machine and leaves the rest to a thread.
 void on_signal(int signal) {
+  using namespace std::chrono_literals;
   if (!owns_results()) host::die_by(signal);
   state->signal = signal;
   Simulation::interrupt();
   sem_post(&state->signalled);
+  if (!host::is_crash(signal)) return;
+  // The results never come if this thread holds a lock that writing them needs.
+  const auto deadline = host::real_time() + 2s;
+  while (!state->crash_is_recorded && host::real_time() < deadline) host::real_sleep(1ms);
+  host::die_by(signal);
 }
 
 void watch_for_signals() {

@@ -2,9 +2,10 @@
 
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <csignal>
 #include <cstdlib>
-#include <initializer_list>
 
 #include "sim/host/interpose.hpp"
 #include "sim/host/scheduler.hpp"
@@ -15,18 +16,27 @@ namespace {
 
 constinit std::atomic<sighandler_t> termination_handler;
 
+bool is_caught(int number) {
+  return is_crash(number) || std::ranges::count(std::array{SIGINT, SIGTERM, SIGHUP, SIGPIPE}, number) != 0;
+}
+
 sighandler_t shown_to_program(sighandler_t handler) { return handler == termination_handler ? SIG_DFL : handler; }
 
 sighandler_t put_in_force(int number, sighandler_t handler) {
-  const bool ours = handler == SIG_DFL && (number == SIGINT || number == SIGTERM) && termination_handler != nullptr;
+  const bool ours = handler == SIG_DFL && is_caught(number) && termination_handler != nullptr;
   return ours ? termination_handler.load() : handler;
 }
 
 }  // namespace
 
+bool triveni::host::is_crash(int signal) {
+  return std::ranges::count(std::array{SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT}, signal) != 0;
+}
+
 void triveni::host::catch_termination(void (*handler)(int)) {
   termination_handler = handler;
-  for (const int number : {SIGINT, SIGTERM}) {
+  for (int number = 1; number < NSIG; ++number) {
+    if (!is_caught(number)) continue;
     struct sigaction action{};
     REAL(sigaction)(number, nullptr, &action);
     if (action.sa_handler == SIG_DFL) REAL(signal)(number, handler);

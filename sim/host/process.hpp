@@ -3,8 +3,11 @@
 
 namespace triveni::host {
 
-// Calls `handler` for SIGINT and SIGTERM whenever they would end the process: not while the program handles or
-// ignores them. With this library preloaded, the program still sees their default action.
+// Whether the signal means that the thread which receives it cannot go on.
+bool is_crash(int signal);
+
+// Calls `handler` for a crash, SIGINT, SIGTERM, SIGHUP and SIGPIPE whenever they would end the process: not while the
+// program handles or ignores them. With this library preloaded, the program still sees their default action.
 void catch_termination(void (*handler)(int signal));
 
 // Ends the process as the signal does by default. Safe in a signal handler.

@@ -55,11 +55,28 @@ TEST_F(Process, AProgramThatNeverUsesOpenClIsPointedOut) {
   EXPECT_EQ(shell("triveni record --to t.trace -- true").status, 1);
 }
 
-TEST_F(Process, ACrashIsReportedAsAShellWould) {
-  const Finished run = shell(fmt::format("triveni run --out out -- subject add raise={}", SIGSEGV));
+TEST_F(Process, ACrashIsReportedAsAShellWouldAndKeepsTheResultsSoFar) {
+  const Finished run = shell(fmt::format("triveni record -q --to t.trace --out out -- subject add raise={}", SIGSEGV));
   EXPECT_EQ(run.status, 128 + SIGSEGV);
   EXPECT_THAT(run.errors, HasSubstr("'subject' crashed with signal 11 (Segmentation fault)"));
+  const json stats = json_in("out/stats.json");
+  EXPECT_EQ(stats["ending"], "failed");
+  EXPECT_EQ(stats["kernels"].size(), 1);
+  EXPECT_THAT(shell("triveni replay t.trace --out replayed").errors, HasSubstr("crashed with SIGSEGV"));
+  EXPECT_EQ(json_in("replayed/stats.json")["kernels"], stats["kernels"]);
+}
+
+TEST_F(Process, AProgramThatIsKilledLeavesNoHalfWrittenStatistics) {
+  const Finished run = shell(fmt::format("triveni run --out out -- subject add raise={}", SIGKILL));
+  EXPECT_EQ(run.status, 128 + SIGKILL);
+  EXPECT_THAT(run.errors, HasSubstr("ended before its statistics could be written"));
   EXPECT_EQ(output_of("ls -A out"), "config.yaml\nrun.json\nsummary.txt\n");
+}
+
+TEST_F(Process, AFullDiskIsSaidOnce) {
+  const Finished run = shell("triveni run -q --log instructions --log-file /dev/full -- subject add");
+  EXPECT_EQ(run.status, 1);
+  EXPECT_EQ(run.errors, "triveni: error: cannot write /dev/full: No space left on device\n");
 }
 
 TEST_F(Process, AFaultFailsTheRunEvenIfAScriptCarriesOn) {
@@ -89,6 +106,7 @@ TEST_F(Process, ASignalLeavesPartialStatistics) {
       {"set -m;" + start_endless() + "kill -INT -- -$!", SIGINT},  // to the whole group, as Ctrl-C is
       {start_endless("subject add endless", "env --default-signal=INT") + "kill -INT $!", SIGINT},
       {start_endless() + "kill -TERM $!", SIGTERM},
+      {start_endless("subject add endless", "env --default-signal=HUP") + "kill -HUP $!", SIGHUP},
       {start_endless("sh -c 'subject add endless; true'") + "kill -TERM $!", SIGTERM},
   };
   for (const auto& [script, signal] : cases) {
