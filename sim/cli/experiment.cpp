@@ -1,5 +1,7 @@
 #include "sim/cli/experiment.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <csignal>
 #include <cstring>
@@ -89,10 +91,25 @@ std::string remark_on_log(const driver::LogOptions& log, const Words& kernels) {
                      nearest(log.kernel, kernels));
 }
 
-// The program would find this out only when it first uses OpenCL, which may be much later.
-void check_folder_of(const std::filesystem::path& file) {
-  if (file.empty() || is_directory(file.parent_path())) return;
-  throw Error("cannot write {}: there is no folder {}", file.string(), file.parent_path().string());
+// Refuses a file that cannot be written, which the program would find out only when it first uses OpenCL, and one
+// that the run needs.
+void check_output(const std::filesystem::path& file, const Experiment& experiment) {
+  if (file.empty() || is_other(file)) return;
+  const std::filesystem::path folder = file.parent_path();
+  if (!is_directory(folder)) throw Error("cannot write {}: there is no folder {}", file.string(), folder.string());
+  if (!exists(file) && access(folder.c_str(), W_OK) != 0) {
+    throw Error("cannot write {}: {}", file.string(), std::strerror(errno));
+  }
+  const auto protect = [&](const std::filesystem::path& input) {
+    if (std::error_code absent; equivalent(file, input, absent)) {
+      throw Error("writing {} would replace one of the run's own inputs", file.string());
+    }
+  };
+  const Workload& workload = experiment.workload();
+  const std::filesystem::path directory = workload.directory;
+  protect(experiment.file);
+  protect(directory / workload.target);
+  for (const std::string& argument : workload.arguments) protect(directory / argument);
 }
 
 }  // namespace
@@ -104,8 +121,8 @@ int carry_out(Experiment experiment) {
   const std::filesystem::path target = experiment.workload().target;
 
   if (!experiment.folder.empty()) make_folder(experiment.folder);  // The log or the trace may be meant to go there.
-  check_folder_of(options.log.file);
-  check_folder_of(options.record_to);
+  check_output(options.log.file, experiment);
+  check_output(options.record_to, experiment);
 
   const HeldSignals held;
   const OutputFolder folder(experiment.folder.empty() ? make_new_folder(target.stem()) : experiment.folder);

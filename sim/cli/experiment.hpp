@@ -7,6 +7,7 @@ namespace triveni::cli {
 
 struct Experiment {
   driver::RunOptions options;    // carry_out() fills in the output folder, and the log's file if that is empty
+  std::filesystem::path file;    // the YAML file, if there is one
   std::filesystem::path folder;  // as the user wrote it; if empty, a new one is made
   bool quiet = false;
 

@@ -135,7 +135,7 @@ void add_run_options(CommandLine& line) {
 
 Experiment read_experiment(const CommandLine& line, const std::string& file, const Words& program) {
   check_device(line);
-  Experiment experiment{.folder = line.value("out"), .quiet = line.has("quiet")};
+  Experiment experiment{.file = file, .folder = line.value("out"), .quiet = line.has("quiet")};
   Configuration& configuration = experiment.options.configuration = read_configuration(line, file);
   if (!program.empty()) {
     configuration.workload = {.kind = Workload::Kind::program,

@@ -55,6 +55,18 @@ TEST_F(Commands, MistakesAreRefusedBeforeTheProgramStarts) {
   }
 }
 
+TEST_F(Commands, ATraceOrLogDoesNotReplaceAnInputOfItsRun) {
+  folder.write("study.yaml", "system: kaveri");
+  output_of("cp $(which subject) mine; triveni record --to t.trace -- ./mine add");
+  const std::string before = output_of("cksum study.yaml mine t.trace");
+  for (const std::string words :
+       {"record --to mine -- ./mine add", "record --to study.yaml study.yaml -- ./mine add",
+        "record --to study.yaml -- ./mine add study.yaml", "replay t.trace --log messages --log-file ./t.trace"}) {
+    EXPECT_THAT(shell("triveni " + words).errors, HasSubstr("would replace")) << words;
+  }
+  EXPECT_EQ(output_of("cksum study.yaml mine t.trace"), before);
+}
+
 TEST_F(Commands, ABundledWorkloadRunsByName) {
   folder.write("triad.yaml", "workload: {name: triad, args: [1024]}");
   output_of("triveni run triad.yaml");
