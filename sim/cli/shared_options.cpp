@@ -10,6 +10,7 @@
 
 #include "sim/core/installation.hpp"
 #include "sim/driver/log.hpp"
+#include "sim/driver/trace_file.hpp"
 #include "sim/system/choice.hpp"
 
 namespace triveni::cli {
@@ -91,6 +92,9 @@ Configuration load_operand(const CommandLine& line, const std::filesystem::path&
   const bool is_yaml = file.extension() == ".yaml" || file.extension() == ".yml";
   if (!is_yaml && is_regular_file(file) && access(file.c_str(), X_OK) == 0) {
     line.refuse(fmt::format("'{}' is a program, not a YAML file", file.string()));
+  }
+  if (driver::trace::is_trace(file)) {
+    line.refuse(fmt::format("'{}' is a trace, not a YAML file; use 'triveni replay'", file.string()));
   }
   return load_experiment(file);
 }

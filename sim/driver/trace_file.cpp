@@ -34,6 +34,12 @@ std::uint64_t chain(std::uint64_t previous, std::span<const char> packed) {
 
 }  // namespace
 
+bool is_trace(const std::filesystem::path& file) {
+  std::string start(magic.size(), '\0');
+  return is_regular_file(file) && std::ifstream(file, std::ios::binary).read(start.data(), std::ssize(start)) &&
+         start == magic;
+}
+
 FileWriter::FileWriter(const std::filesystem::path& path)
     : file_(path), compressor_(ZSTD_createCCtx(), ZSTD_freeCCtx), packed_(most_packed_bytes) {
   file_.write(magic);

@@ -15,6 +15,9 @@ namespace triveni::driver::trace {
 
 inline constexpr std::uint32_t format_version = 1;
 
+// Whether it is an ordinary file that starts as a trace does.
+bool is_trace(const std::filesystem::path& file);
+
 // The file appears at commit(), or not at all.
 class FileWriter {
 public:

@@ -42,7 +42,13 @@ void add_copies(Simulation& simulation, const Instance& instance, std::uint64_t&
   const std::vector<std::string> types = keys_of(Registry<Model>::entries());
   const std::string& type = types[at_place(instance.origin, [&] { return choose("type", instance.type, types); })];
   // The first copy declares the parameters, one of which may be the number of copies.
-  simulation.add(type, instance.key);
+  try {
+    simulation.add(type, instance.key);
+  } catch (const Error& error) {
+    // An error in a parameter names its own place. One in the instance as a whole starts with the instance's key.
+    if (!std::string_view(error.what()).starts_with(fmt::format("'{}' ", instance.key))) throw;
+    throw Error("{}: {}", instance.origin, error.what());
+  }
   const std::uint64_t copies = at_place(fmt::format("{}: bad copies for {}", instance.copies_origin, instance.key),
                                         [&] { return count_copies(instance.copies, simulation.settings()); });
   if (copies > room) throw Error("{}: more than the limit of {} copies in all", instance.copies_origin, most_models);

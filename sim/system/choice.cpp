@@ -15,8 +15,11 @@ std::size_t choose(std::string_view what, std::string_view word, const std::vect
   const auto found = std::ranges::find_if(names, [&](const std::string& name) { return boost::iequals(name, word); });
   if (found != names.end()) return found - names.begin();
   if (names.empty()) throw Error("unknown {} '{}'; there are none to choose from", what, word);
-  throw Error("unknown {} '{}'; did you mean '{}'? (one of: {})", what, word, nearest(word, names),
-              fmt::join(names, ", "));
+  // An abbreviation is many edits away from what it stands for.
+  const auto longer =
+      std::ranges::find_if(names, [&](const std::string& name) { return boost::istarts_with(name, word); });
+  throw Error("unknown {} '{}'; did you mean '{}'? (one of: {})", what, word,
+              longer != names.end() ? *longer : nearest(word, names), fmt::join(names, ", "));
 }
 
 std::filesystem::path choose_file(std::string_view what, std::string_view word, const std::filesystem::path& folder,

@@ -17,6 +17,10 @@ bool is_experiment_key(const std::string& key) { return std::ranges::count(exper
 bool is_system_file(const YamlNode& root) {
   std::vector<std::string> keys = experiment_keys;
   keys.insert(keys.end(), system_keys().begin(), system_keys().end());
+  for (const YamlNode& entry : root.entries()) {
+    if (entry.key.find('.') != std::string::npos)
+      entry.refuse("unknown key '{}'; parameters go under 'set:'", entry.key);
+  }
   root.allow_only(keys);
   const auto own_key = std::ranges::find_if_not(root.entries(), is_experiment_key, &YamlNode::key);
   if (own_key == root.entries().end()) return false;

@@ -102,6 +102,7 @@ TEST_F(Commands, AReplayGivesTheDirectRunsKernelsOnAnyMachine) {
   EXPECT_EQ(json_in("one/stats.json")["kernels"], json_in("direct/stats.json")["kernels"]);
   EXPECT_NE(json_in("one/stats.json")["kernels"], json_in("recorded/stats.json")["kernels"]);
 
+  EXPECT_THAT(shell("triveni run t.trace").errors, HasSubstr("use 'triveni replay'"));
   EXPECT_EQ(shell("triveni replay t.trace --max-time 10us --out short").status, 1);
   EXPECT_EQ(json_in("short/stats.json")["ending"], "out_of_time");
 }

@@ -86,6 +86,8 @@ TEST_F(Experiments, MistakesAreRefusedWithTheirLineAndTheNearestName) {
       {"workload: {name: a, args: 5}", ":2: 'args' must be a list"},
       {"workload: {trace: a, args: [5]}", ":2: a trace takes no 'args'"},
       {"mode: cycles", ":2: unknown mode 'cycles'; did you mean 'cycle'?"},
+      {"mode: func", ":2: unknown mode 'func'; did you mean 'functional'?"},
+      {"gpu.clock: 1 GHz", ":2: unknown key 'gpu.clock'; parameters go under 'set:'"},
       {"max_time: 5", ":2: bad value for max_time"},
       {"format: 2\nnovelty: 1", ":2: the format is '2'"},
       {"sweep: {gpu.compute_units: [2, 4]}", ":2: this version cannot run a 'sweep'"},

@@ -96,6 +96,7 @@ TEST_F(Systems, MistakesAreRefusedWithTheirLineAndTheNearestName) {
       {"instances:\n  gpu.l1:\n    copies: 8 / 0", ":4: bad copies for gpu.l1: '8 / 0' divides by zero"},
       {"instances:\n  gpu.l1:\n    copies: 1000000", ":4: bad copies for gpu.l1: 1000000 is outside 1 to 1024"},
       {"instances:\n  gpu.l3: {type: cache}", ":3: nothing is bound to 'gpu.l3.in'"},
+      {"instances:\n  l3: {type: cache}", ":3: 'l3' has no clock: set l3.clock"},
       {"rebind:\n  - gpu.l2.out -> garlic.inn", ":3: 'garlic' has no input 'inn'; did you mean 'in'?"},
       {"rebind:\n  - gpu.l2.out -> garlik.in", ":3: unknown model 'garlik'; did you mean 'garlic'?"},
       {"rebind:\n  - gpu.l2.ot -> garlic.in",
