@@ -191,7 +191,7 @@ private:
 
   Param slots_{this, "queues", {Unit::count, 64, 1, 1024, "Hardware queues, and so kernels that can run at once"}};
   Param doorbell_latency_{this, "doorbell_latency", {Unit::cycles, 360, 0, 10'000'000, "From a doorbell to the fetch"}};
-  Param packet_latency_{this, "packet_latency", {Unit::cycles, 700, 0, 10'000'000, "Firmware's time for a packet"}};
+  Param packet_latency_{this, "packet_latency", {Unit::cycles, 1400, 0, 10'000'000, "Firmware's time for a packet"}};
   Counter packets_{this, "packets", Unit::count, "AQL packets carried out"};
 
   Out::Handlers handlers_{method<&CommandProcessor::on_response>(this)};

@@ -35,19 +35,13 @@ public:
   Time now() const override { return simulation_.core().now(); }
 
   Address allocate(std::uint64_t bytes) override {
-    if (bytes > properties_.global_memory_bytes - allocated_bytes_) return 0;
-    // Many published kernels read a little beyond a buffer and drop the value, which the chip lets them do.
-    const Address address = buffers_.allocate(bytes, {.margin = 8 * kibibyte});
-    if (address == 0) return 0;
-    allocations_.emplace(address, bytes);
-    allocated_bytes_ += bytes;
-    ++memory_version_;  // its frames may have been another buffer's
-    return address;
+    return bytes > properties_.global_memory_bytes - allocated_bytes_ ? 0 : take_memory(bytes, bytes);
   }
 
   Address load_code(std::span<const std::byte> code_object) override {
     gcn::CodeObject code(code_object);
-    const Address address = allocate(code.image_size());
+    // Not counted, because programs fill all the memory that the device reports with their buffers.
+    const Address address = take_memory(code.image_size(), 0);
     if (address == 0) throw Error("no room for a program of {} bytes", code.image_size());
     code.load(buffers_.view(address, code.image_size()), address);
     programs_.emplace(address, std::move(code));
@@ -126,6 +120,15 @@ private:
     auto* model = simulation_.find<Interface>();
     if (model == nullptr) throw Error("the machine needs an instance of type {}", type);
     return *model;
+  }
+
+  Address take_memory(std::uint64_t bytes, std::uint64_t counted_bytes) {
+    const Address address = buffers_.allocate(bytes);
+    if (address == 0) return 0;
+    allocations_.emplace(address, counted_bytes);
+    allocated_bytes_ += counted_bytes;
+    ++memory_version_;  // its frames may have been another buffer's
+    return address;
   }
 
   void require_live(Address allocation) const {
@@ -271,7 +274,7 @@ private:
   // Apart, so that a program's addresses do not depend on how many queues this machine happens to use.
   DeviceMemory buffers_{simulation_.address_space(), 0x2000'0000'0000};
   DeviceMemory queue_memory_{simulation_.address_space(), 0x3800'0000'0000};
-  std::map<Address, std::uint64_t> allocations_;  // the sizes of those that have not been released
+  std::map<Address, std::uint64_t> allocations_;  // the counted bytes of each that has not been released
   std::uint64_t allocated_bytes_ = 0;
   std::map<Address, gcn::CodeObject> programs_;
   std::deque<Release> releases_;
