@@ -35,6 +35,8 @@ bool Interpreter::run_turn(Wave& wave) {
     const bool plain = instruction.control == gcn::Control::none;
     if (plain && instruction.unit == gcn::Unit::vector_memory) {
       access_memory(instruction, wave);
+      // An atomic takes long enough on the chip for the others to move on, and work queues count on that.
+      if (access_.kind == gcn::AccessKind::atomic) return true;
       continue;
     }
     if (plain && instruction.unit == gcn::Unit::scalar_memory) {

@@ -47,6 +47,13 @@ GATHER(uchar) GATHER(ushort) GATHER(uint) GATHER(uint2) GATHER(uint4)
 kernel void load_at(global uint* out, global uint* in, int shift) {
   out[get_global_id(0)] = in[(int)get_global_id(0) + shift] + in[shift];
 }
+kernel void take_tickets(global uint* out, global uint* counter) {
+  volatile local uint ticket;
+  if (get_local_id(0) == 0) ticket = 7;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  out[get_local_id(0)] = ticket;
+  if (get_local_id(0) == 0) ticket = atomic_inc(counter);
+}
 )cl";
 
 class GpuBehaviour : public ::testing::TestWithParam<Mode> {
@@ -108,6 +115,12 @@ TEST_P(GpuBehaviour, ReadsJustBeyondABufferGiveZeroAndFurtherOnesFault) {
     ASSERT_EQ(rig_.words(out, 4096)[item], item >= 1500 && item < 2524 ? 5 : 0) << item;
   }
   EXPECT_THAT(error_of([&] { load_at(-2049); }), HasSubstr(fmt::format("reads address {:#x}", in - 8196)));
+}
+
+TEST_P(GpuBehaviour, AWavefrontDoesNotOvertakeItsGroupAcrossAnAtomic) {
+  const Address out = rig_.buffer(256);
+  rig_.run("take_tickets", 256, 256, {out, rig_.buffer(1)});
+  EXPECT_THAT(rig_.words(out, 256), ::testing::Each(7U));
 }
 
 TEST_P(GpuBehaviour, AScalarLoadFromNullIsCaughtToo) {
