@@ -63,26 +63,26 @@ void ComputeUnit::start_wave(Kernel& kernel, Group& group, std::uint32_t index_i
   wave.code = kernel.code.get();
   wave.group = &group;
   wave.index_in_group = index_in_group;
-  wave.probe = {};
+  wave.probe.stop();
+  wave.scratch_place = kernel.take_scratch_place();
   wave.last_access.reset();
   wave.registers.resize(kernel.descriptor.vector_registers);
   wave.state.vectors = wave.registers;
   wave.state.lds = group.lds;
 
   const KernelLaunch& launch = kernel.launch;
-  const std::uint64_t slot_in_gpu = index_ * waves_.size() + wave.slot;
-  gcn::start_wavefront(
-      wave.state, kernel.descriptor,
-      {.descriptor_address = launch.packet.kernel_object,
-       .packet_address = launch.packet_address,
-       .queue_address = launch.queue_address,
-       .kernarg_address = launch.packet.kernarg,
-       .dispatch_id = launch.packet_index,
-       .group_id = group.id,
-       .group_size = group.size,
-       .index_in_group = index_in_group,
-       .scratch_base = launch.scratch + slot_in_gpu * gcn::wavefront_size * launch.packet.private_bytes,
-       .scratch_bytes = launch.packet.private_bytes});
+  const std::uint64_t scratch_stride = std::uint64_t{gcn::wavefront_size} * launch.packet.private_bytes;
+  gcn::start_wavefront(wave.state, kernel.descriptor,
+                       {.descriptor_address = launch.packet.kernel_object,
+                        .packet_address = launch.packet_address,
+                        .queue_address = launch.queue_address,
+                        .kernarg_address = launch.packet.kernarg,
+                        .dispatch_id = launch.packet_index,
+                        .group_id = group.id,
+                        .group_size = group.size,
+                        .index_in_group = index_in_group,
+                        .scratch_base = launch.scratch + wave.scratch_place * scratch_stride,
+                        .scratch_bytes = launch.packet.private_bytes});
   // As HW_REG_HW_ID has them: the wavefront, the SIMD and the compute unit.
   wave.state.hardware_id = wave.slot / simd_count | wave.simd() << 4 | index_ % 16 << 8;
   wave.issued_pc = wave.state.pc;
@@ -109,6 +109,7 @@ void ComputeUnit::release_barrier_if_full(Group& group) {
 void ComputeUnit::end_wave(Wave& wave) {
   Kernel& kernel = *std::exchange(wave.kernel, nullptr);
   Room& room = rooms_[wave.simd()];
+  kernel.free_scratch_places.push_back(wave.scratch_place);
   room.slots.push_back(wave.slot);
   room.vector_registers += kernel.descriptor.vector_registers;
   room.scalar_registers += kernel.descriptor.scalar_registers;

@@ -18,6 +18,11 @@ public:
   std::uint32_t index() const { return index_; }
   std::span<Wave> slots() { return waves_; }
 
+  // Whether the wavefront has been ready since that cycle, while others took every turn.
+  bool starves(const Wave& wave, Cycle since) const {
+    return wave.kernel->mode == Mode::cycle && pipeline_.ready_at(wave) <= since;
+  }
+
   // Starts the kernel's next work-group, if it fits. Returns the number of its wavefronts, or 0.
   std::uint32_t try_start_group(Kernel& kernel);
 

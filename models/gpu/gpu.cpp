@@ -27,10 +27,14 @@ public:
             .global_memory_bytes = parameters.memory_size};
   }
 
-  void when_only_spinning(std::function<void()> interrupt) override { watchdog_.set_alarm(std::move(interrupt)); }
+  void when_only_spinning(std::function<void(Time since)> interrupt) override {
+    watchdog_.set_alarm([this, interrupt = std::move(interrupt)](Time since) {
+      if (!dispatch_.pending()) interrupt(since);
+    });
+  }
 
   std::string describe_wavefronts() const override {
-    std::string text = watchdog_.describe();
+    std::string text = watchdog_.report();
     for (const Kernel& kernel : kernels_) {
       if (kernel.fully_dispatched()) continue;
       text += fmt::format("  kernel '{}' has {} work-groups waiting for room on a compute unit\n",
@@ -62,7 +66,9 @@ private:
                .lds_bytes = static_cast<std::uint32_t>(round_up(packet.local_bytes, lds_granule))});
     describe(kernel);
     work_out_occupancy(context_.parameters, kernel);
-    for (ComputeUnit& unit : units_) consider(unit);
+    // From where the last kernel left off, or small ones would all land on the first compute unit.
+    for (std::size_t step = 1; step <= units_.size(); ++step)
+      consider(units_[(last_used_unit_ + step) % units_.size()]);
     watchdog_.start();
     return Accepted::now;
   }
@@ -112,6 +118,7 @@ private:
       is_candidate_[unit.index()] = false;
       if (const std::uint32_t wavefronts = start_group_on(unit); wavefronts > 0) {
         dispatcher_free_at_ = now() + clock().time(wavefronts * context_.parameters.launch_cycles);
+        last_used_unit_ = unit.index();
         consider(unit);
         return;
       }
@@ -149,6 +156,7 @@ private:
   std::map<std::uint64_t, std::shared_ptr<gcn::DecodedCode>> decoded_;  // by the mapping's serial number
   std::deque<ComputeUnit*> candidates_;
   std::vector<bool> is_candidate_;
+  std::size_t last_used_unit_ = context_.parameters.compute_units - 1;
   Time dispatcher_free_at_ = 0;
   Event dispatch_{method<&Gpu::dispatch>(this)};
 };

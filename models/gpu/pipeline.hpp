@@ -16,6 +16,7 @@ public:
 
   void start(Wave& wave) override;
   void leave_barrier(Wave& wave) override;
+  Cycle ready_at(const Wave& wave) const { return waves_[wave.slot].blocked ? unknown : waves_[wave.slot].ready_at; }
 
 private:
   void issue(TimedWave& timed, Cycle cycle);

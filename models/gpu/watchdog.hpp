@@ -12,20 +12,26 @@ class Watchdog {
 public:
   Watchdog(Context& context, std::deque<ComputeUnit>& units) : context_(context), units_(units) {}
 
-  void set_alarm(std::function<void()> alarm) { alarm_ = std::move(alarm); }
+  void set_alarm(std::function<void(Time since)> alarm) { alarm_ = std::move(alarm); }
   void start();
-  void stop() { context_.gpu.core().cancel(look_); }
-  std::string describe() const;
+  void stop();
+  // As of the last alarm.
+  const std::string& report() const { return report_; }
 
 private:
   void look();
+  bool all_stuck(const std::vector<Wave*>& waves) const;
+  bool starves(const Wave& wave) const;
+  std::string describe(const std::vector<Wave*>& waves) const;
   std::vector<Wave*> live_waves() const;
 
   Context& context_;
   std::deque<ComputeUnit>& units_;
-  std::function<void()> alarm_;
+  std::function<void(Time since)> alarm_;
   std::uint64_t changes_seen_ = 0;
-  bool probing_ = false;
+  unsigned quiet_periods_ = 0;
+  Time snapshots_at_ = 0;
+  std::string report_;
   Event look_{method<&Watchdog::look>(this), Priority::last};
 };
 

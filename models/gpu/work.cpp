@@ -2,18 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <boost/container_hash/hash.hpp>
-
 namespace triveni::gpu {
-namespace {
-
-template <typename Range>
-std::size_t hash_of(const Range& range) {
-  const auto bytes = std::as_bytes(std::span(range));
-  return std::hash<std::string_view>{}({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
-}
-
-}  // namespace
 
 Triple Kernel::size_of_group(const Triple& id) const {
   Triple size{};
@@ -24,16 +13,11 @@ Triple Kernel::size_of_group(const Triple& id) const {
   return size;
 }
 
-void SpinProbe::sample(const gcn::Wavefront& state) {
-  if (pc != 0 && pc != state.pc) return;
-  std::size_t current = hash_of(state.scalars);
-  boost::hash_combine(current, hash_of(state.vectors));
-  boost::hash_combine(current, hash_of(state.lds));
-  // Against the first sample, since a loop's values may take a few rounds to repeat.
-  spinning = pc != 0 && current == fingerprint;
-  if (pc == 0) fingerprint = current;
-  pc = state.pc;
-  tries_left = spinning ? 0 : tries_left - 1;
+std::uint32_t Kernel::take_scratch_place() {
+  if (free_scratch_places.empty()) return scratch_places_used++;
+  const std::uint32_t place = free_scratch_places.back();
+  free_scratch_places.pop_back();
+  return place;
 }
 
 void Wave::report_issue(const Context& context) const {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "models/gpu/context.hpp"
+#include "models/gpu/spin_probe.hpp"
 #include "sim/isa/decoder.hpp"
 #include "sim/isa/devices.hpp"
 #include "sim/isa/kernel_descriptor.hpp"
@@ -25,10 +26,14 @@ struct Kernel {
   Triple group_counts{};
   Triple next_group{};
   std::uint64_t groups_started = 0;
+  // Its scratch memory has a place for each wavefront that can be running at once.
+  std::uint32_t scratch_places_used = 0;
+  std::vector<std::uint32_t> free_scratch_places;
 
   bool fully_dispatched() const { return groups_started == launch.record.groups; }
   // Those at the grid's edge may be smaller than the rest.
   Triple size_of_group(const Triple& id) const;
+  std::uint32_t take_scratch_place();
 };
 
 inline std::uint32_t wavefronts_in(const Triple& group_size) {
@@ -43,17 +48,6 @@ struct Group {
   std::vector<std::byte> lds;
   std::uint32_t running = 0;  // wavefronts that have not ended
   std::vector<Wave*> at_barrier;
-};
-
-// Looks for a loop that changes nothing: the same registers and local memory twice at one backward branch.
-struct SpinProbe {
-  std::uint8_t tries_left = 0;
-  bool spinning = false;
-  Address pc = 0;
-  std::size_t fingerprint = 0;
-
-  void arm() { *this = {.tries_left = 8}; }
-  void sample(const gcn::Wavefront& state);
 };
 
 struct Wave {
@@ -72,9 +66,8 @@ struct Wave {
   Group* group = nullptr;
   std::uint32_t index_in_group = 0;
   bool waits_at_barrier = false;
-  // For reports of a hang.
-  bool was_spinning = false;
-  std::optional<Access> last_access;
+  std::uint32_t scratch_place = 0;
+  std::optional<Access> last_access;  // for reports of a hang
   std::vector<gcn::VectorRegister> registers;
 
   unsigned simd() const { return slot % simd_count; }
@@ -95,7 +88,7 @@ struct Wave {
     if (access.lanes != 0) last_access = {issued_pc, access.addresses[std::countr_zero(access.lanes)]};
   }
   void note_branch() {
-    if (probe.tries_left > 0 && state.pc <= issued_pc) probe.sample(state);
+    if (probe.active() && state.pc <= issued_pc) probe.at_backward_branch(state);
   }
 
   // "at file:line", or the address if the line is not known.

@@ -38,6 +38,7 @@ private:
       const Cycle beats = crossbar_.carry(message.request_carries_data());
       port_.book(beats);
       ++crossbar_.requests_;
+      crossbar_.queue_time_ += start - message.time;
       message.time = start + crossbar_.clock().time(beats);
       socket_.send(message);
       return true;
@@ -47,13 +48,11 @@ private:
     Out& socket_;
     Event retry_{method<&Output::admit>(this)};
     Port port_;
-    WaitingRoom waiting_;
+    WaitingRoom waiting_{crossbar_.queue_time_};
   };
 
   Accepted accept(Message& message) {
-    const Accepted accepted = outputs_[interleaving_.part(message.line() / line_bytes)]->offer(message);
-    if (accepted == Accepted::later) ++refusals_;
-    return accepted;
+    return outputs_[interleaving_.part(message.line() / line_bytes)]->offer(message);
   }
 
   void on_room(Out& socket) { outputs_[socket.index()]->admit(); }
@@ -77,7 +76,7 @@ private:
   Param interleave_{this, "interleave", {Unit::bytes, 256, 64, mebibyte, "Addresses that go to one output in a row"}};
   Counter requests_{this, "requests", Unit::count, "Requests that crossed"};
   Counter bytes_{this, "bytes", Unit::bytes, "Data that crossed, both ways"};
-  Counter refusals_{this, "refusals", Unit::count, "Requests that found their output's queue full"};
+  Counter queue_time_{this, "queue_time", Unit::time, "Picoseconds that requests waited for their output, summed"};
 
   In in_{this, "in", method<&Crossbar::accept>(this)};
   FanOut out_{this, "out", {method<&Crossbar::on_response>(this), method<&Crossbar::on_room>(this)}};

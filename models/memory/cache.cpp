@@ -1,5 +1,6 @@
 // A cache that holds real data and does what its protocol table says.
 #include <numeric>
+#include <optional>
 
 #include "models/memory/cache_array.hpp"
 #include "sim/core/model.hpp"
@@ -20,6 +21,16 @@ public:
     population_[protocol::absent] = array_.size();
   }
 
+  void prepare() override {
+    const std::size_t copies = simulation().copies_of(key()).size();
+    if (slices_ != 1 && slices_ != copies)
+      refuse(fmt::format("it has {} copies, not that many slices", copies), {"slices"});
+    const auto operates = [](Transition transition) { return transition.does(Action::operate); };
+    if (copies > slices_ && std::ranges::any_of(table_.transitions, operates)) {
+      refuse("its copies would each perform atomics on their own version of a line", {"controller", "slices"});
+    }
+  }
+
   bool keeps_copies() const override { return true; }
 
 private:
@@ -31,14 +42,18 @@ private:
     MessageQueue waiting;
   };
 
-  // Why a request cannot be taken. It lacks a fill when its set or its line's miss register is full.
-  enum class Lack : std::uint8_t { nothing, room_below, miss_register, fill };
+  // A fence on its way through the lines.
+  struct Sweep {
+    Trigger trigger;
+    std::uint64_t states = 0;  // a bit for each that the fence does something to
+    std::uint64_t lines_left = 0;
+    Index next = 0;
+  };
 
-  Accepted accept(Message& message) {
-    const Accepted accepted = waiting_.offer(message, method<&Cache::take>(this));
-    if (accepted == Accepted::later) ++refusals_;
-    return accepted;
-  }
+  // Why a request cannot be taken. It lacks a fill when its set or its line's miss register is full.
+  enum class Lack : std::uint8_t { nothing, room_below, miss_register, fill, atomic_unit };
+
+  Accepted accept(Message& message) { return waiting_.offer(message, method<&Cache::take>(this)); }
 
   void admit() {
     // Most calls would only find that the first in line still lacks the same thing.
@@ -59,7 +74,7 @@ private:
     const Time start = lacking_ == Lack::nothing ? port_.first_free(message.time) : never;
     if (start == never) return false;
     port_.book();
-    message.time = start;
+    queue_time_ += start - std::exchange(message.time, start);
     serve(message, line, transition, /*waited=*/false);
     return true;
   }
@@ -77,6 +92,10 @@ private:
     if (transition.does(Action::allocate, Action::fetch, Action::write_back, Action::forward) && out_.backlog() > 0)
       return Lack::room_below;
     if (transition.does(Action::fetch) && free_misses_.empty()) return Lack::miss_register;
+    if (transition.does(Action::operate) && atomic_unit_free_at_ > now() + clock().time(queue_)) {
+      schedule(retry_, atomic_unit_free_at_ - clock().time(queue_));
+      return Lack::atomic_unit;
+    }
     if (transition.does(Action::allocate)) return line == CacheArray::none ? Lack::fill : Lack::nothing;
     const bool joins_a_miss = transition.does(Action::wait) && !transition.does(Action::fetch);
     return joins_a_miss && misses_[array_[line].miss].waiting.size() >= requests_per_miss_ ? Lack::fill : Lack::nothing;
@@ -169,29 +188,28 @@ private:
     if (message.request == Request::launch) throw Error("{} is a cache, and cannot launch kernels", path());
     lacking_ = Lack::nothing;
     if (free_misses_.size() < misses_.size()) return false;
-    if (!fence_applied_) {
-      apply_to_all_lines(message.request == Request::acquire ? Trigger::acquire : Trigger::release, message.time);
+    if (!sweep_) sweep_ = start_sweep(message.request == Request::acquire ? Trigger::acquire : Trigger::release);
+    for (Sweep& sweep = *sweep_; sweep.lines_left > 0; ++sweep.next) {
+      if ((sweep.states >> array_[sweep.next].state & 1) == 0) continue;
+      if (array_[sweep.next].dirty != 0 && out_.backlog() > 0) return false;
+      maintain(sweep.next, sweep.trigger, message.time);
+      --sweep.lines_left;
     }
-    fence_applied_ = unacknowledged_ > 0;
-    if (fence_applied_) return false;
+    if (unacknowledged_ > 0) return false;
+    sweep_.reset();
     respond(message, std::max(message.time, last_acknowledgement_) + latency_time_);
     return true;
   }
 
-  void apply_to_all_lines(Trigger trigger, Time time) {
-    std::uint64_t affected_states = 0;
-    std::uint64_t remaining = 0;
+  Sweep start_sweep(Trigger trigger) const {
+    Sweep sweep{trigger};
     for (std::size_t state = 1; state < table_.states.size(); ++state) {
       const Transition transition = table_.at(state, trigger);
       if (transition.defined && transition.next == state && transition.action_bits == 0) continue;
-      affected_states |= std::uint64_t{1} << state;
-      remaining += population_[state];
+      sweep.states |= std::uint64_t{1} << state;
+      sweep.lines_left += population_[state];
     }
-    for (Index line = 0; remaining > 0; ++line) {
-      if ((affected_states >> array_[line].state & 1) == 0) continue;
-      maintain(line, trigger, time);
-      --remaining;
-    }
+    return sweep;
   }
 
   void on_response(Message& message) {
@@ -206,7 +224,7 @@ private:
     } else {
       last_acknowledgement_ = std::max(last_acknowledgement_, message.time);
       messages().recycle(message);
-      if (--unacknowledged_ == 0 && fence_applied_) schedule(retry_, now());
+      if (--unacknowledged_ == 0 && sweep_) schedule(retry_, now());
     }
   }
 
@@ -284,13 +302,13 @@ private:
   Counter fetches_{this, "fetches", Unit::count, "Lines read from the next level"};
   Counter evictions_{this, "evictions", Unit::count, "Lines replaced to make room"};
   Counter write_backs_{this, "write_backs", Unit::count, "Dirty lines written to the next level"};
-  Counter refusals_{this, "refusals", Unit::count, "Requests held up by a full queue, set or miss table"};
+  Counter queue_time_{this, "queue_time", Unit::time, "Picoseconds that requests waited to be looked up, summed"};
 
   In in_{this, "in", method<&Cache::accept>(this)};
   Out out_{this, "out", {method<&Cache::on_response>(this), method<&Cache::on_room>(this)}};
   Event retry_{method<&Cache::admit>(this)};
   Port port_{*this, queue_, retry_};
-  WaitingRoom waiting_;
+  WaitingRoom waiting_{queue_time_};
   DelayQueue fills_{this, method<&Cache::fill>(this)};
 
   protocol::Controller table_ = load_table();
@@ -302,7 +320,7 @@ private:
   Time atomic_unit_free_at_ = 0;
   std::uint64_t unacknowledged_ = 0;  // write-backs
   Time last_acknowledgement_ = 0;
-  bool fence_applied_ = false;
+  std::optional<Sweep> sweep_;
   Lack lacking_ = Lack::nothing;
 };
 

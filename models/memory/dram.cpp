@@ -94,13 +94,14 @@ private:
   Counter bytes_read_{this, "bytes_read", Unit::bytes, "Data read, in whole bursts"};
   Counter bytes_written_{this, "bytes_written", Unit::bytes, "Data written, in whole bursts"};
   Counter read_cycles_{this, "read_cycles", Unit::cycles, "Time from joining the queue to data, summed over reads"};
+  Counter queue_time_{this, "queue_time", Unit::time, "Picoseconds that requests waited for room in a queue, summed"};
 
   In in_{this, "in", method<&Dram::accept>(this)};
   const AddressSpace& space_ = simulation().address_space();
   DramDevices devices_{this};
   std::unique_ptr<DramScheduler> scheduler_ = Registry<DramScheduler>::entries().at(*policy_).make({row_hit_limit_});
   Event decide_{method<&Dram::decide>(this)};
-  WaitingRoom waiting_;
+  WaitingRoom waiting_{queue_time_};
   Queue reads_;
   Queue writes_;
   bool draining_writes_ = false;

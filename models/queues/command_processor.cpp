@@ -98,7 +98,7 @@ private:
     void signal_completion() {
       KernelRecord& record = launch_.record;
       record.end = processor_.now();
-      record.cycles = processor_.clock().cycle_at(record.end - record.start);
+      record.cycles = processor_.launch_.target()->owner().clock().cycle_at(record.end - record.start);
       for (Observer* observer : observers()) observer->kernel_finished(record);
 
       store(launch_.packet_address, aql::Header{});

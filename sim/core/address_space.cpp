@@ -51,27 +51,39 @@ const Mapping* AddressSpace::find_with_margins(Address address, std::uint64_t by
 }
 
 std::uint64_t AddressSpace::take_frames(std::uint64_t count) {
-  const auto hole = std::ranges::find_if(free_frames_, [&](const auto& range) { return range.second >= count; });
-  if (hole == free_frames_.end()) {
+  const auto hole = holes_by_size_.lower_bound({count, 0});
+  if (hole == holes_by_size_.end()) {
     if (frames_.size() + count > physical_bytes / page_bytes) throw Error("the machine has run out of physical memory");
     frames_.resize(frames_.size() + count);
     return frames_.size() - count;
   }
-  const auto [first, size] = *hole;
-  free_frames_.erase(hole);
-  if (size > count) free_frames_.emplace(first + count, size - count);
+  const auto [size, first] = *hole;
+  remove_hole(first);
+  if (size > count) add_hole(first + count, size - count);
   return first;
 }
 
 void AddressSpace::return_frames(std::uint64_t first, std::uint64_t count) {
   std::fill_n(&frames_[first], count, spare_page_.data());
-  if (const auto after = free_frames_.extract(first + count)) count += after.mapped();
-  const auto hole = free_frames_.emplace(first, count).first;
-  if (hole == free_frames_.begin()) return;
-  if (auto& [start, size] = *std::prev(hole); start + size == first) {
-    size += count;
-    free_frames_.erase(hole);
+  if (free_frames_.contains(first + count)) count += remove_hole(first + count);
+  if (const auto after = free_frames_.upper_bound(first); after != free_frames_.begin()) {
+    if (const auto [start, size] = *std::prev(after); start + size == first) {
+      first = start;
+      count += remove_hole(start);
+    }
   }
+  add_hole(first, count);
+}
+
+void AddressSpace::add_hole(std::uint64_t first, std::uint64_t count) {
+  free_frames_.emplace(first, count);
+  holes_by_size_.emplace(count, first);
+}
+
+std::uint64_t AddressSpace::remove_hole(std::uint64_t first) {
+  const std::uint64_t count = free_frames_.extract(first).mapped();
+  holes_by_size_.erase({count, first});
+  return count;
 }
 
 }  // namespace triveni

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <map>
+#include <set>
 #include <vector>
 
 #include "sim/core/units.hpp"
@@ -66,6 +67,9 @@ private:
 
   const Mapping* search(Address address) const;
   std::uint64_t take_frames(std::uint64_t count);
+  void add_hole(std::uint64_t first, std::uint64_t count);
+  // Returns its count.
+  std::uint64_t remove_hole(std::uint64_t first);
   void return_frames(std::uint64_t first, std::uint64_t count);
 
   std::map<Address, Mapping> mappings_;
@@ -73,7 +77,8 @@ private:
   mutable std::array<const Mapping*, 1024> recent_{};
   std::uint64_t serial_ = 0;
   std::vector<std::byte*> frames_;
-  std::map<std::uint64_t, std::uint64_t> free_frames_;  // first frame to count
+  std::map<std::uint64_t, std::uint64_t> free_frames_;               // first frame to count
+  std::set<std::pair<std::uint64_t, std::uint64_t>> holes_by_size_;  // the same, as count and first frame
   // Stands behind freed frames, which a prefetch may still be on its way to.
   std::array<std::byte, page_bytes> spare_page_{};
 };

@@ -9,6 +9,7 @@
 #include <string>
 #include <tlm>
 
+#include "sim/core/counter.hpp"
 #include "sim/core/divisor.hpp"
 #include "sim/core/event_core.hpp"
 #include "sim/core/message.hpp"
@@ -147,7 +148,8 @@ private:
 // The requests that a model had no room for: at most one for each initiator, which is blocked meanwhile.
 class WaitingRoom {
 public:
-  bool empty() const { return held_.empty(); }
+  // Adds the time that messages spend here to the counter.
+  explicit WaitingRoom(Counter& waited) : waited_(waited) {}
 
   // `take` returns whether it could deal with the message. Nobody overtakes those who are waiting.
   template <typename Take>
@@ -164,7 +166,7 @@ public:
     while (!held_.empty()) {
       Message& message = held_.pop();
       Out& sender = message.sender();
-      message.time = std::max(message.time, now);
+      if (message.time < now) waited_ += now - std::exchange(message.time, now);
       if (!take(message)) {
         held_.push_front(message);
         return;
@@ -174,6 +176,7 @@ public:
   }
 
 private:
+  Counter& waited_;
   MessageQueue held_;
 };
 

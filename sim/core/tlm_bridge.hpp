@@ -39,7 +39,8 @@ private:
   In in_{this, "in", method<&TlmBridge::accept>(this)};
   tlm_utils::simple_initiator_socket<TlmBridge> socket_{"socket"};
   tlm_utils::peq_with_cb_and_phase<TlmBridge> phases_{this, &TlmBridge::on_phase};
-  WaitingRoom waiting_;
+  Counter queue_time_{this, "queue_time", Unit::time, "Picoseconds that requests waited for the target, summed"};
+  WaitingRoom waiting_{queue_time_};
   const tlm::tlm_generic_payload* unaccepted_ = nullptr;  // the base protocol allows one
   std::deque<Transaction> transactions_;
   std::vector<Transaction*> spare_;

@@ -63,13 +63,17 @@ void HardwareQueue::dispatch(const Launch& launch, const gcn::KernelInfo& kernel
 }
 
 bool HardwareQueue::reserve_scratch(const Launch& launch, std::uint32_t private_bytes) {
-  if (private_bytes <= scratch_per_item_) return false;
+  std::uint64_t wavefronts = ceil_div(launch.group[0] * launch.group[1] * launch.group[2], gcn::wavefront_size);
+  for (std::size_t axis = 0; axis < launch.grid.size(); ++axis) {
+    wavefronts = std::min(wavefronts * ceil_div(launch.grid[axis], launch.group[axis]), wavefront_slots_);
+  }
+  const std::uint64_t bytes = wavefronts * gcn::wavefront_size * private_bytes;
+  if (bytes <= scratch_bytes_) return false;
   Address& scratch = memory_.at<QueuePages>(base_).descriptor.scratch;
   if (scratch != 0) memory_.free(scratch);
-  const std::uint64_t bytes = wavefront_slots_ * gcn::wavefront_size * private_bytes;
   scratch = memory_.allocate(bytes, {}, DeviceMemory::Use::sparse);
   if (scratch == 0) throw Error("no room for the {} bytes of scratch memory of kernel '{}'", bytes, launch.kernel);
-  scratch_per_item_ = private_bytes;
+  scratch_bytes_ = bytes;
   return true;
 }
 

@@ -28,7 +28,7 @@ private:
   std::uint64_t wavefront_slots_;
   Address base_;
   std::size_t doorbell_;
-  std::uint32_t scratch_per_item_ = 0;
+  std::uint64_t scratch_bytes_ = 0;
   std::uint64_t memory_version_ = 0;
 };
 

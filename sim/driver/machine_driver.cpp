@@ -15,7 +15,7 @@ class MachineDriver final : public Driver {
 public:
   explicit MachineDriver(Simulation& simulation) : simulation_(simulation) {
     simulation_.set_locator([this](Address address) { return locate(address); });
-    gpu_.when_only_spinning([this] { on_spin_alarm(); });
+    gpu_.when_only_spinning([this](Time since) { on_spin_alarm(since); });
   }
 
   ~MachineDriver() override {
@@ -70,8 +70,7 @@ public:
     if (const auto transfer = plan_transfer(command, buffers_)) {
       for (const Address allocation : transfer->allocations) require_live(allocation);
     }
-    run_until([this] { return commands_.size() < most_backlog_commands && backlog_bytes_ < most_backlog_bytes; },
-              never);
+    run_until([this] { return has_room_for_command(); }, never);
     const CommandId id = commands_.add(std::move(command));
     backlog_bytes_ += host_bytes_of(id);
     // Not here, because the caller must learn the command's number before it hears of it.
@@ -100,10 +99,6 @@ public:
   void listen(std::function<void(const Notice&)> listener) override { listeners_.push_back(std::move(listener)); }
 
 private:
-  // Past these, submit() waits, so that memory stays flat however far ahead a program runs.
-  static constexpr std::size_t most_backlog_commands = 4096;
-  static constexpr std::uint64_t most_backlog_bytes = 32 * mebibyte;
-
   struct Release {
     Address allocation;
     std::uint64_t bytes;
@@ -127,6 +122,7 @@ private:
     if (address == 0) return 0;
     allocations_.emplace(address, counted_bytes);
     allocated_bytes_ += counted_bytes;
+    most_allocated_bytes_ = std::max(most_allocated_bytes_, allocated_bytes_);
     ++memory_version_;  // its frames may have been another buffer's
     return address;
   }
@@ -155,21 +151,30 @@ private:
     }
   }
 
+  // So that memory stays flat however far ahead a program runs. It may still have a write or a release pending for
+  // each of its buffers.
+  bool has_room_for_command() const {
+    constexpr std::size_t most_commands = 4096;
+    return commands_.size() < most_commands && backlog_bytes_ < most_allocated_bytes_ + 16 * mebibyte;
+  }
+
   template <typename Condition>
   Outcome run_until(Condition done, Time until) {
     const gcn::FloatEnvironment environment;
-    spin_alarms_ = 0;
-    // The event core stops whenever a command finishes, and at each alarm.
+    last_move_ = now();
+    gpu_is_stuck_ = false;
+    // The event core stops whenever a command finishes, and when the GPU is found stuck.
     while (!done()) {
       if (!simulation_.run(until)) return until == never ? Outcome::stuck : Outcome::timed_out;
-      if (until == never && spin_alarms_ > 1) return Outcome::stuck;
+      if (until == never && gpu_is_stuck_) return Outcome::stuck;
     }
     return Outcome::finished;
   }
 
-  // One alarm may date from before the host's last move; a second, with nothing finishing between, cannot.
-  void on_spin_alarm() {
-    if (transfers_.empty()) ++spin_alarms_;
+  // A spin is for good only if nothing that could end it has happened since it was seen, or is about to.
+  void on_spin_alarm(Time since) {
+    if (since < last_move_ || !transfers_.empty() || launches_starting_ > 0) return;
+    gpu_is_stuck_ = true;
     simulation_.core().stop();
   }
 
@@ -194,6 +199,7 @@ private:
       QueueSlot* slot = idle_queue();
       if (slot == nullptr) return;
       slot->running = launches_.front();
+      ++launches_starting_;
       const auto& launch = std::get<Launch>(commands_.at(slot->running).work);
       slot->queue->dispatch(launch, kernel_of(launch), memory_version_);
       if (simulation_.mode() == Mode::functional) ++memory_version_;  // it writes behind the caches
@@ -205,7 +211,11 @@ private:
     if (queues_.size() == processor_.queue_slots()) return nullptr;
     QueueSlot& slot = queues_.emplace_back();
     QueueProcessor::Interrupts interrupts{
-        .started = [this, &slot](Time start) { notify({slot.running, Notice::Kind::started, start}); },
+        .started =
+            [this, &slot](Time start) {
+              --launches_starting_;
+              notify({slot.running, Notice::Kind::started, start});
+            },
         .completed = [this, &slot](Time end) { finish(std::exchange(slot.running, 0), Notice::Kind::completed, end); }};
     slot.queue =
         std::make_unique<HardwareQueue>(queue_memory_, processor_, properties_.wavefront_slots, std::move(interrupts));
@@ -232,7 +242,7 @@ private:
     notify({id, kind, time});
     commands_.finish(id);
     free_released();
-    spin_alarms_ = 0;
+    last_move_ = now();
     simulation_.core().schedule(start_ready_, now());
     simulation_.core().stop();
   }
@@ -276,6 +286,7 @@ private:
   DeviceMemory queue_memory_{simulation_.address_space(), 0x3800'0000'0000};
   std::map<Address, std::uint64_t> allocations_;  // the counted bytes of each that has not been released
   std::uint64_t allocated_bytes_ = 0;
+  std::uint64_t most_allocated_bytes_ = 0;
   std::map<Address, gcn::CodeObject> programs_;
   std::deque<Release> releases_;
   std::uint64_t memory_version_ = 1;
@@ -285,7 +296,9 @@ private:
   std::deque<CommandId> launches_;   // ready, and waiting for a queue
   std::deque<CommandId> transfers_;  // the first is under way
   std::deque<QueueSlot> queues_;
-  unsigned spin_alarms_ = 0;
+  std::size_t launches_starting_ = 0;  // in the command processor
+  Time last_move_ = 0;
+  bool gpu_is_stuck_ = false;
   Event start_ready_{method<&MachineDriver::start_ready>(this)};
   std::vector<std::function<void(const Notice&)>> listeners_;
 };

@@ -48,7 +48,7 @@ struct Queue {
   std::array<std::uint64_t, 7> unused_too{};
   std::uint64_t read_index = 0;
   std::array<std::uint64_t, 3> also_unused{};
-  std::uint64_t scratch = 0;  // room for a packet's private bytes in every wavefront slot of the GPU
+  std::uint64_t scratch = 0;  // room for a packet's private bytes for each of its wavefronts that can run at once
 };
 static_assert(offsetof(Queue, lds_aperture_high) == gcn::queue_lds_aperture_offset &&
               offsetof(Queue, scratch_aperture_high) == gcn::queue_scratch_aperture_offset &&

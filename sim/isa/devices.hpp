@@ -53,7 +53,7 @@ public:
 
   virtual Properties properties() const = 0;
   // Interrupts now and then while every wavefront goes round a loop that changes nothing, or waits for one that does.
-  virtual void when_only_spinning(std::function<void()> interrupt) = 0;
+  virtual void when_only_spinning(std::function<void(Time since)> interrupt) = 0;
   // Who waits for what.
   virtual std::string describe_wavefronts() const = 0;
 };

@@ -65,6 +65,13 @@ TEST(Cache, AnImpossibleShapeIsRefusedWithItsParameters) {
   EXPECT_THAT(error_of([] { one_cache({{"cache.ways", "7"}}); }), HasSubstr("cache.ways = 7 (test)"));
 }
 
+TEST(Cache, PrivateCopiesMayNotPerformAtomics) {
+  const auto build = [] {
+    MemoryRig({"agent agent 2", "cache cache 2", "memory dram 1"}, {"agent.out cache.in", "cache.out memory.in"}, {});
+  };
+  EXPECT_THAT(error_of(build), HasSubstr("their own version of a line"));
+}
+
 // Two write-through L1s over a sliced write-back L2, all tiny, so that lines are forever evicted and refused.
 class Hierarchy : public ::testing::Test {
 protected:
@@ -161,7 +168,7 @@ TEST_F(Hierarchy, RandomTrafficKeepsEveryValue) {
   release_l2();
   EXPECT_EQ(rig_.simulation().messages().in_flight(), 0U);
   EXPECT_GT(loads_checked, 10'000);
-  EXPECT_GT(rig_.counter("l2.refusals"), 100U);
+  EXPECT_GT(rig_.counter("l2.queue_time"), 10 * microsecond);
   EXPECT_EQ(std::memcmp(rig_.memory().data(), expected.data(), expected.size()), 0);
 }
 

@@ -9,7 +9,7 @@ TEST(Crossbar, SaturatesAtTheWidthOfItsPorts) {
   for (const std::uint64_t width : {8, 16, 64}) {
     MemoryRig rig({"agent agent 1", "link crossbar 1", "cache cache 2", "memory dram 1"},
                   {"agent.out link.in", "link.out cache.in", "cache.out memory.in"},
-                  {{"link.width", std::to_string(width)}});
+                  {{"link.width", std::to_string(width)}, {"cache.slices", "2"}});
     const std::vector<Address> lines = lines_by(2000, [](std::size_t index) { return index % 4; });
     rig.stream(Request::read, lines);
     const double ideal = 2000.0 * line_bytes / width * nanosecond;

@@ -38,6 +38,23 @@ kernel void overwrite(global uint* out, global uint* far, global uint* near) {
                  : "+&v"(value) : "v"(far + get_global_id(0)), "v"(near + get_global_id(0)));
   out[get_global_id(0)] = value;
 }
+kernel void take_turns(global uint* out, uint rounds) {
+  volatile local uint turn;
+  turn = 0;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  const uint me = get_local_id(0) / 64;
+  for (uint round = 0; round < rounds; ++round) {
+    while (turn != me) {}
+    turn = 1 - me;
+  }
+  out[me] = rounds;
+}
+kernel void forever(uint zero) {
+  while (zero == 0) {}
+}
+kernel void wrap_round(volatile global uint* flags, uint limit) {
+  for (uchar index = 0; index < limit && flags[index] == 0; ++index) {}
+}
 #define GATHER(type) \
   kernel void gather_##type(global type* out, global uchar* in, global uint* offsets) { \
     typedef type __attribute__((aligned(1))) loose; \
@@ -137,6 +154,19 @@ TEST_P(GpuBehaviour, AKernelThatOnlySpinsIsExplained) {
 
 TEST_P(GpuBehaviour, ALongLoopWithoutStoresIsNoHang) {
   EXPECT_GT(rig_.run("long_loop", 256, 256, {rig_.buffer(1), 20'000}).cycles, 100'000U);
+}
+
+TEST_P(GpuBehaviour, WavefrontsThatTakeTurnsThroughLocalMemoryAreNoHang) {
+  EXPECT_GT(rig_.run("take_turns", 128, 128, {rig_.buffer(2), 2000}).cycles, 100'000U);
+}
+
+TEST_P(GpuBehaviour, AHangIsFoundThoughSomeWavefrontsNeverGetATurn) {
+  EXPECT_THAT(error_of([&] { rig_.run("forever", 320 * 64, 256, {0}); }), HasSubstr("kernel 'forever' spinning"));
+}
+
+TEST_P(GpuBehaviour, ACounterThatWrapsRoundIsAHang) {
+  GpuRig rig(behaviour_kernels, {}, GetParam());
+  EXPECT_THAT(error_of([&] { rig.run("wrap_round", 64, 64, {rig.buffer(256), 256}); }), HasSubstr("spinning"));
 }
 
 TEST_P(GpuBehaviour, ASecondKernelEndsTheSpinOfTheFirst) {

@@ -70,6 +70,19 @@ TEST(GpuTiming, AFullSimdTakesEachInstructionsCyclesAndNoMore) {
   }
 }
 
+TEST(GpuTiming, SmallKernelsSpreadOverTheComputeUnits) {
+  GpuRig rig(timing_kernels);
+  const std::vector<std::uint64_t> arguments{rig.buffer(4096), 20};
+  const KernelRecord alone = rig.run("fma_f32", 256, 256, arguments);
+  const Time start = rig.driver().now();
+  for (int launch = 0; launch < 8; ++launch) {
+    rig.driver().submit(rig.launch("fma_f32", 256, 256, arguments));
+    rig.driver().run({}, microsecond);
+  }
+  rig.driver().run({}, never);
+  EXPECT_LT(rig.driver().now() - start, (alone.end - alone.start) * 5 / 4);
+}
+
 TEST(GpuTiming, APointerChaseFindsTheLatencyOfEachLevel) {
   GpuRig rig(timing_kernels);
   const auto latency = [&](std::uint32_t bytes) {
