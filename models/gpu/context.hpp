@@ -27,8 +27,9 @@ struct Parameters {
   Param lds_banks{gpu, "lds.banks", {Unit::count, 32, 4, 64, "Banks of 4 bytes; a power of two"}};
   Param lds_latency{gpu, "lds.latency", {Unit::cycles, 54, 1, 10'000, "From the banks to the registers"}};
   Param memory_size{gpu, "memory_size", {Unit::bytes, 8 * gibibyte, mebibyte, 128 * gibibyte, "Room for buffers"}};
+  // No shorter than a round of turns in functional mode.
   Param spin_limit{
-      gpu, "spin_limit", {Unit::cycles, 100'000, 10'000, 1'000'000'000'000, "Time between looks for a hang"}};
+      gpu, "spin_limit", {Unit::cycles, 100'000, 40'000, 1'000'000'000'000, "Time between looks for a hang"}};
 };
 
 // What a wavefront spends its time on. Together they make up its life.

@@ -54,15 +54,20 @@ void EventCore::run_events() {
       break;
     }
     wheel_.remove(*event);
-    do {
-      event->run();
-      if (++events_run_ % events_per_heartbeat == 0) [[unlikely]] {
-        for (const auto& listener : heartbeat_listeners_) listener();
-      }
-      event = stopped_ ? nullptr : wheel_.take_another_at(next);
-    } while (event != nullptr);
+    run_simultaneous(event);
   }
   sc_core::sc_pause();
+}
+
+inline void EventCore::run_simultaneous(Event* event) {
+  const Time time = now_;
+  do {
+    event->run();
+    if (++events_run_ % events_per_heartbeat == 0) [[unlikely]] {
+      for (const auto& listener : heartbeat_listeners_) listener();
+    }
+    event = stopped_ ? nullptr : wheel_.take_another_at(time);
+  } while (event != nullptr);
 }
 
 bool EventCore::kernel_has_reached(Time time) {

@@ -57,6 +57,7 @@ public:
 private:
   void process();
   void run_events();
+  void run_simultaneous(Event* event);
   bool kernel_has_reached(Time time);
 
   Engine engine_;

@@ -26,7 +26,9 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
 std::string nearest(std::string_view word, std::span<const std::string> candidates) {
   constexpr std::size_t longest_key = 128;
   const auto best = std::ranges::min_element(candidates, {}, [&](const std::string& candidate) {
-    return edit_distance(word.substr(0, longest_key), candidate);
+    // "gpu.l2" is nearer to "gpu.l2.size" than to any key outside it.
+    const bool inside = candidate.starts_with(word) && candidate[word.size()] == '.';
+    return std::pair(!inside, edit_distance(word.substr(0, longest_key), candidate));
   });
   return best == candidates.end() ? std::string() : *best;
 }

@@ -118,7 +118,8 @@ private:
   }
 
   Address take_memory(std::uint64_t bytes, std::uint64_t counted_bytes) {
-    const Address address = buffers_.allocate(bytes);
+    // Many published kernels read a little beyond a buffer and drop the value, which the chip lets them do.
+    const Address address = buffers_.allocate(bytes, {.margin = 8 * kibibyte});
     if (address == 0) return 0;
     allocations_.emplace(address, counted_bytes);
     allocated_bytes_ += counted_bytes;

@@ -203,6 +203,8 @@ void CodeObject::Contents::read_lines() {
   Dwarf_CU* unit = nullptr;
   Dwarf_Die root;
   while (dwarf && dwarf_get_units(dwarf.get(), unit, &unit, nullptr, nullptr, &root, nullptr) == 0) read_lines_of(root);
+  // A function that starts without a line does not go on with the last one of the function before.
+  for (const Symbol& symbol : symbols) lines.emplace(symbol.offset, "");
 }
 
 void CodeObject::Contents::read_lines_of(Dwarf_Die& unit) {

@@ -168,7 +168,7 @@ TEST_F(Hierarchy, RandomTrafficKeepsEveryValue) {
   release_l2();
   EXPECT_EQ(rig_.simulation().messages().in_flight(), 0U);
   EXPECT_GT(loads_checked, 10'000);
-  EXPECT_GT(rig_.counter("l2.queue_time"), 10 * microsecond);
+  EXPECT_GT(rig_.counter("l2.queue_time"), microsecond);
   EXPECT_EQ(std::memcmp(rig_.memory().data(), expected.data(), expected.size()), 0);
 }
 

@@ -53,7 +53,7 @@ kernel void forever(uint zero) {
   while (zero == 0) {}
 }
 kernel void wrap_round(volatile global uint* flags, uint limit) {
-  for (uchar index = 0; index < limit && flags[index] == 0; ++index) {}
+  for (uint index = 0; flags[index] == 0; index = (index + 1) % limit) {}
 }
 #define GATHER(type) \
   kernel void gather_##type(global type* out, global uchar* in, global uint* offsets) { \
@@ -75,7 +75,7 @@ kernel void take_tickets(global uint* out, global uint* counter) {
 
 class GpuBehaviour : public ::testing::TestWithParam<Mode> {
 protected:
-  GpuRig rig_{behaviour_kernels, {"gpu.spin_limit=10000"}, GetParam()};
+  GpuRig rig_{behaviour_kernels, {"gpu.spin_limit=40000"}, GetParam()};
 };
 
 // Runs of lanes that follow, repeat and jump, at any alignment, so that lines are shared and straddled.
@@ -153,26 +153,26 @@ TEST_P(GpuBehaviour, AKernelThatOnlySpinsIsExplained) {
 }
 
 TEST_P(GpuBehaviour, ALongLoopWithoutStoresIsNoHang) {
-  EXPECT_GT(rig_.run("long_loop", 256, 256, {rig_.buffer(1), 20'000}).cycles, 100'000U);
+  EXPECT_GT(rig_.run("long_loop", 256, 256, {rig_.buffer(1), 40'000}).cycles, 200'000U);
 }
 
 TEST_P(GpuBehaviour, WavefrontsThatTakeTurnsThroughLocalMemoryAreNoHang) {
-  EXPECT_GT(rig_.run("take_turns", 128, 128, {rig_.buffer(2), 2000}).cycles, 100'000U);
+  EXPECT_GT(rig_.run("take_turns", 128, 128, {rig_.buffer(2), 4000}).cycles, 200'000U);
 }
 
 TEST_P(GpuBehaviour, AHangIsFoundThoughSomeWavefrontsNeverGetATurn) {
   EXPECT_THAT(error_of([&] { rig_.run("forever", 320 * 64, 256, {0}); }), HasSubstr("kernel 'forever' spinning"));
 }
 
-TEST_P(GpuBehaviour, ACounterThatWrapsRoundIsAHang) {
+TEST_P(GpuBehaviour, ALongCycleIsAHangToo) {
   GpuRig rig(behaviour_kernels, {}, GetParam());
-  EXPECT_THAT(error_of([&] { rig.run("wrap_round", 64, 64, {rig.buffer(256), 256}); }), HasSubstr("spinning"));
+  EXPECT_THAT(error_of([&] { rig.run("wrap_round", 64, 64, {rig.buffer(256), 100}); }), HasSubstr("spinning"));
 }
 
 TEST_P(GpuBehaviour, ASecondKernelEndsTheSpinOfTheFirst) {
   const Address flag = rig_.buffer(2);
   const driver::CommandId waiter = rig_.driver().submit(rig_.launch("wait_for", 64, 64, {flag}));
-  EXPECT_EQ(rig_.driver().run({&waiter, 1}, 200 * microsecond), driver::Outcome::timed_out);
+  EXPECT_EQ(rig_.driver().run({&waiter, 1}, 400 * microsecond), driver::Outcome::timed_out);
   rig_.driver().submit(rig_.launch("raise", 1, 1, {flag}));
   EXPECT_EQ(rig_.driver().run({&waiter, 1}, never), driver::Outcome::finished);
   EXPECT_EQ(rig_.words(flag, 2)[1], 7U);
