@@ -93,8 +93,13 @@ double measure_kernel() {
 }  // namespace
 
 int main() {  // NOLINT(bugprone-exception-escape): there is nobody to report to but the terminal
-  const double core = measure_core();
-  const double kernel = measure_kernel();
+  // The best of several, taken in turn, because a shared host only ever slows a run down.
+  double core = 0;
+  double kernel = 0;
+  for (int round = 0; round < 7; ++round) {
+    core = std::max(core, measure_core());
+    kernel = std::max(kernel, measure_kernel());
+  }
   fmt::print("event core: {:.0f} million events a second; sc_event: {:.1f} million; ratio {:.1f}\n", core / 1e6,
              kernel / 1e6, core / kernel);
 }

@@ -28,10 +28,12 @@ public:
   Time now() const { return now_; }
 
   // Makes sure that the event runs at `time` or sooner. A time in the past means now.
-  void schedule(Event& event, Time time) {
+  [[gnu::always_inline]] void schedule(Event& event, Time time) {
     time = std::max(time, now_);
-    if (event.time() <= time) return;
-    cancel(event);
+    if (event.pending()) [[unlikely]] {
+      if (event.time() <= time) return;
+      wheel_.remove(event);
+    }
     wheel_.insert(event, time, now_);
   }
 

@@ -58,9 +58,7 @@ public:
     event.time_ = time;
     event.rank = rank;
     if (time - now >= horizon) [[unlikely]] {
-      event.later = nullptr;
-      distant_.insert(event);
-      first_distant_ = std::min(first_distant_, time);
+      insert_distant(event);
       return;
     }
     const std::size_t slot = slot_of(time);
@@ -80,8 +78,7 @@ public:
     const std::size_t slot = slot_of(event.time_);
     event.time_ = never;
     if (later == nullptr) [[unlikely]] {
-      distant_.erase(distant_.iterator_to(event));
-      first_distant_ = distant_.empty() ? never : distant_.begin()->time_;
+      remove_distant(event);
       return;
     }
     earlier->later = later;
@@ -120,6 +117,18 @@ private:
   static constexpr Time horizon = slot_width * (slot_count - 1);
 
   static std::size_t slot_of(Time time) { return time / slot_width % slot_count; }
+
+  // Out of line, so that the usual paths are small enough to be inlined.
+  [[gnu::noinline]] void insert_distant(Event& event) {
+    event.later = nullptr;
+    distant_.insert(event);
+    first_distant_ = distant_.begin()->time_;
+  }
+
+  [[gnu::noinline]] void remove_distant(Event& event) {
+    distant_.erase(distant_.iterator_to(event));
+    first_distant_ = distant_.empty() ? never : distant_.begin()->time_;
+  }
 
   Event* first_in_slots(Time now) {
     const std::size_t slot = slot_of(now);
