@@ -13,7 +13,11 @@ public:
 private:
   using Queue = std::vector<DramBurst>;
 
-  Accepted accept(Message& message) { return waiting_.offer(message, method<&Dram::take>(this)); }
+  Accepted accept(Message& message) {
+    // The host's own memory gets time to fetch the line, since a read is copied only when its burst is chosen.
+    __builtin_prefetch(space_.backing_of(message.line()));
+    return waiting_.offer(message, method<&Dram::take>(this));
+  }
 
   bool take(Message& message) {
     const bool reads = message.response_carries_data();
@@ -22,13 +26,9 @@ private:
 
     DramBurst burst = devices_.locate(in_.local_line_number(message.line()));
     burst.arrival = clock().cycle_at(message.time);
-    if (message.request == Request::read) {
-      // The line is copied when the burst is chosen, which gives the host's own memory time to fetch it.
-      __builtin_prefetch(space_.backing_of(message.line()));
-    } else {
+    if (message.request != Request::read) {
       for (DramBurst& earlier : reads_) {
-        if (earlier.bank == burst.bank && earlier.row == burst.row && earlier.reader->line() == message.line())
-          give_data(earlier);
+        if (earlier.row == burst.row && earlier.reader->line() == message.line()) give_data(earlier);
       }
       access_backing_store(space_, message);
       burst.has_data = true;

@@ -17,7 +17,7 @@ const Mapping& AddressSpace::map(Address start, std::uint64_t bytes, std::byte* 
   const std::uint64_t margin = protection.margin;
   const std::uint64_t count = (bytes + 2 * margin) / page_bytes;
   const std::uint64_t first = take_frames(count);
-  for (std::uint64_t page = 0; page < count; ++page) frames_[first + page] = backing - margin + page * page_bytes;
+  back_frames(first, count, backing - margin);
   const Mapping mapping{start, bytes, first * page_bytes + margin, backing, protection, ++serial_};
   return mappings_.emplace_hint(next, start, mapping)->second;
 }
@@ -64,7 +64,7 @@ std::uint64_t AddressSpace::take_frames(std::uint64_t count) {
 }
 
 void AddressSpace::return_frames(std::uint64_t first, std::uint64_t count) {
-  std::fill_n(&frames_[first], count, spare_page_.data());
+  back_frames(first, count, nullptr);
   if (free_frames_.contains(first + count)) count += remove_hole(first + count);
   if (const auto after = free_frames_.upper_bound(first); after != free_frames_.begin()) {
     if (const auto [start, size] = *std::prev(after); start + size == first) {
@@ -73,6 +73,17 @@ void AddressSpace::return_frames(std::uint64_t first, std::uint64_t count) {
     }
   }
   add_hole(first, count);
+}
+
+void AddressSpace::back_frames(std::uint64_t first, std::uint64_t count, std::byte* backing) {
+  for (std::uint64_t page = 0; page < count; ++page) {
+    frames_[first + page] = backing == nullptr ? spare_page_.data() : backing + page * page_bytes;
+  }
+  constexpr std::uint64_t frames = stretch_bytes / page_bytes;
+  stretches_.resize(ceil_div(frames_.size(), frames));
+  for (std::uint64_t stretch = ceil_div(first, frames); stretch < (first + count) / frames; ++stretch) {
+    stretches_[stretch] = backing == nullptr ? nullptr : frames_[stretch * frames];
+  }
 }
 
 void AddressSpace::add_hole(std::uint64_t first, std::uint64_t count) {

@@ -60,13 +60,20 @@ public:
   const Mapping* find_with_margins(Address address, std::uint64_t bytes) const;
 
   // The backing store of a physical address that has been mapped at some time.
-  std::byte* backing_of(Address physical) const { return frames_[physical / page_bytes] + physical % page_bytes; }
+  std::byte* backing_of(Address physical) const {
+    std::byte* stretch = stretches_[physical / stretch_bytes];
+    return stretch != nullptr ? stretch + physical % stretch_bytes
+                              : frames_[physical / page_bytes] + physical % page_bytes;
+  }
 
 private:
+  static constexpr std::uint64_t stretch_bytes = 64 * page_bytes;
   static constexpr std::uint64_t recent_span = 64 * kibibyte;
 
   const Mapping* search(Address address) const;
   std::uint64_t take_frames(std::uint64_t count);
+  // Null frees them.
+  void back_frames(std::uint64_t first, std::uint64_t count, std::byte* backing);
   void add_hole(std::uint64_t first, std::uint64_t count);
   // Returns its count.
   std::uint64_t remove_hole(std::uint64_t first);
@@ -77,6 +84,8 @@ private:
   mutable std::array<const Mapping*, 1024> recent_{};
   std::uint64_t serial_ = 0;
   std::vector<std::byte*> frames_;
+  // The same for whole stretches of one mapping, and null elsewhere: a table small enough for the host's caches.
+  std::vector<std::byte*> stretches_;
   std::map<std::uint64_t, std::uint64_t> free_frames_;               // first frame to count
   std::set<std::pair<std::uint64_t, std::uint64_t>> holes_by_size_;  // the same, as count and first frame
   // Stands behind freed frames, which a prefetch may still be on its way to.

@@ -24,17 +24,17 @@ TEST(AddressSpace, FindsOnlyWhatIsMapped) {
 }
 
 TEST(AddressSpace, ReusesFramesWithoutSharingThem) {
-  constexpr std::uint64_t slots = 32;
-  constexpr std::uint64_t slot_bytes = 16 * page_bytes;
+  constexpr std::uint64_t slots = 8;
+  constexpr std::uint64_t slot_bytes = 200 * page_bytes;
   std::vector<std::byte> store(slots * slot_bytes);
   AddressSpace space;
   std::mt19937 random(3);
-  for (int round = 0; round < 3000; ++round) {
+  for (int round = 0; round < 1000; ++round) {
     const Address start = random() % slots * slot_bytes;
     if (space.find(start) != nullptr) {
       space.unmap(start);
     } else {
-      EXPECT_LT(space.map(start, (1 + random() % 16) * page_bytes, &store[start], {}).physical_start, 2 * store.size());
+      EXPECT_LT(space.map(start, (1 + random() % 200) * page_bytes, &store[start], {}).physical_start, 2 * store.size());
     }
     for (Address page = 0; page < store.size(); page += page_bytes) {
       if (const Mapping* mapping = space.find(page)) ASSERT_EQ(space.backing_of(mapping->physical(page)), &store[page]);
