@@ -72,7 +72,10 @@ private:
     if (transition.does(Action::allocate)) line = array_.victim(set);
     lacking_ = lack_for(line, transition);
     const Time start = lacking_ == Lack::nothing ? port_.first_free(message.time) : never;
-    if (start == never) return false;
+    if (start == never) {
+      if (line != CacheArray::none) array_.prefetch(line);  // for the next try
+      return false;
+    }
     port_.book();
     queue_time_ += start - std::exchange(message.time, start);
     serve(message, line, transition, /*waited=*/false);
