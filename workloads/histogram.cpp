@@ -31,5 +31,5 @@ void run(Job& job) {
 }  // namespace workload
 
 int main(int argc, char** argv) {
-  return workload::run_workload(argc, argv, {"pixels of four bytes", 1 << 21, 1 << 27}, workload::run);
+  return workload::run_workload(argc, argv, {"pixels of four bytes", 1 << 21, 1 << 28}, workload::run);
 }

@@ -25,5 +25,5 @@ void run(Job& job) {
 }  // namespace workload
 
 int main(int argc, char** argv) {
-  return workload::run_workload(argc, argv, {"rows and columns", 1200, 8192}, workload::run);
+  return workload::run_workload(argc, argv, {"rows and columns", 1200, 16384}, workload::run);
 }
