@@ -34,7 +34,8 @@ TEST(AddressSpace, ReusesFramesWithoutSharingThem) {
     if (space.find(start) != nullptr) {
       space.unmap(start);
     } else {
-      EXPECT_LT(space.map(start, (1 + random() % 200) * page_bytes, &store[start], {}).physical_start, 2 * store.size());
+      EXPECT_LT(space.map(start, (1 + random() % 200) * page_bytes, &store[start], {}).physical_start,
+                2 * store.size());
     }
     for (Address page = 0; page < store.size(); page += page_bytes) {
       if (const Mapping* mapping = space.find(page)) ASSERT_EQ(space.backing_of(mapping->physical(page)), &store[page]);
