@@ -17,6 +17,10 @@ add_test(NAME opencl.clinfo COMMAND ${triveni} run --out clinfo -- clinfo)
 set_tests_properties(opencl.clinfo PROPERTIES PASS_REGULAR_EXPRESSION "Device Name +Spectre.*multiple \\(kernel\\) +64"
                                               FAIL_REGULAR_EXPRESSION "error -[0-9]+|size mismatch|triveni: error")
 
+add_test(NAME opencl.clpeak COMMAND ${triveni} run --out clpeak -- clpeak --kernel-latency)
+set_tests_properties(opencl.clpeak PROPERTIES PASS_REGULAR_EXPRESSION "Kernel launch latency : [1-9][0-9.]* us"
+                                              FAIL_REGULAR_EXPRESSION "triveni: error")
+
 set(piglit ${CMAKE_CURRENT_SOURCE_DIR}/piglit ${triveni})
 add_test(NAME opencl.piglit.api COMMAND ${piglit} functional bin tests/cl/program/build)
 add_test(NAME opencl.piglit.corrected_built_ins
