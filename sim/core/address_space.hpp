@@ -22,6 +22,7 @@ struct Protection {
   bool writable = true;
   MemoryType type = MemoryType::cached;
   std::uint64_t margin = 0;  // whole pages before and after the mapping, which kernels may read but not write
+  std::uint8_t bank = 0;     // of an FPGA board's DRAM, for a design that does not interleave its buffers
 };
 
 // Whole pages on consecutive frames.

@@ -22,7 +22,7 @@ struct KernelRecord {
   Time start = 0;
   Time end = 0;
   Cycle cycles = 0;
-  std::uint64_t instructions = 0;  // on the GPU, wavefront instructions
+  std::uint64_t instructions = 0;  // on the GPU, wavefront instructions; on the FPGA, operations
   std::array<std::uint32_t, 3> grid{};
   std::array<std::uint32_t, 3> group{};
   std::uint64_t groups = 0;
@@ -36,6 +36,12 @@ struct KernelRecord {
   std::uint32_t wavefronts_that_fit = 0;
   std::uint32_t wavefront_slots = 0;
   std::string_view occupancy_limit;
+
+  // On the FPGA: the design's clock, and this kernel's part of its area.
+  std::uint64_t clock_hertz = 0;
+  std::uint64_t alms = 0;
+  std::uint64_t ram_blocks = 0;
+  std::uint64_t dsps = 0;
 };
 
 struct InstructionRecord {
@@ -54,6 +60,15 @@ struct MessageRecord {
   bool is_response = false;
 };
 
+// Time that a part of a kernel has spent waiting. It comes before kernel_finished, in any number of pieces.
+struct StallRecord {
+  const KernelRecord& kernel;
+  std::string_view cause;
+  Cycle cycles = 0;
+  Address pc = 0;           // on the GPU
+  std::string_view source;  // on the FPGA, which has no instructions: "file:line"
+};
+
 class Observer {
 public:
   virtual ~Observer() = default;
@@ -62,6 +77,7 @@ public:
   virtual void kernel_finished(const KernelRecord& /*kernel*/) {}
   virtual void instruction_issued(const InstructionRecord& /*instruction*/) {}
   virtual void message_sent(const MessageRecord& /*message*/) {}
+  virtual void stalled(const StallRecord& /*stall*/) {}
 };
 
 // An observer joins the lists that it cares about. An empty list costs its models one comparison.
@@ -69,6 +85,7 @@ struct Observers {
   std::vector<Observer*> of_kernels;
   std::vector<Observer*> of_instructions;
   std::vector<Observer*> of_messages;
+  std::vector<Observer*> of_stalls;
   std::uint64_t kernels_started = 0;  // on all devices: the next one's number
 };
 
