@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "sim/core/error.hpp"
+#include "sim/core/message_pack.hpp"
 
 namespace triveni::gcn {
 namespace {
@@ -16,25 +17,6 @@ namespace {
 using nlohmann::json;
 
 constexpr std::uint32_t largest_kernarg_segment = 1 << 20;
-
-// The MessagePack reader recurses, so nesting is limited while it builds the document.
-class ShallowBuilder : public nlohmann::detail::json_sax_dom_parser<json> {
-public:
-  using json_sax_dom_parser::json_sax_dom_parser;
-  bool start_object(std::size_t size) { return enter() && json_sax_dom_parser::start_object(size); }
-  bool start_array(std::size_t size) { return enter() && json_sax_dom_parser::start_array(size); }
-  bool end_object() { return leave() && json_sax_dom_parser::end_object(); }
-  bool end_array() { return leave() && json_sax_dom_parser::end_array(); }
-
-private:
-  bool enter() {
-    if (++depth_ > 16) throw Error("its metadata is nested more than 16 deep");
-    return true;
-  }
-  bool leave() { return depth_-- > 0; }
-
-  int depth_ = 0;
-};
 
 // `names` are in the order of the enumeration.
 template <typename Enumeration>
@@ -159,11 +141,7 @@ std::string KernelInfo::attributes() const {
 
 Metadata Metadata::parse(std::span<const std::byte> note) {
   try {
-    json document;
-    ShallowBuilder builder(document);
-    const auto* first = reinterpret_cast<const char*>(note.data());
-    json::sax_parse(first, first + note.size(), &builder, json::input_format_t::msgpack);
-
+    const json document = read_message_pack(note);
     Metadata metadata;
     for (const json& entry : document.at("amdhsa.kernels")) metadata.kernels.push_back(parse_kernel(entry));
     for (const json& entry : document.value("amdhsa.printf", json::array())) {
