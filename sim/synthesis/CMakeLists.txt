@@ -1,0 +1,3 @@
+find_package(fmt REQUIRED GLOBAL)
+
+triveni_part(synthesis . fmt::fmt)

@@ -1,0 +1,94 @@
+// A design's area is a bill: so many of each part, at the price that the part has in the chip's family.
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "sim/synthesis/design.hpp"
+
+namespace triveni::fpga {
+
+struct ResourceKind {
+  std::string_view name;
+  double Resources::* member;
+};
+inline constexpr std::array<ResourceKind, 3> resource_kinds{
+    {{"ALMs", &Resources::alms}, {"RAM blocks", &Resources::ram_blocks}, {"DSP blocks", &Resources::dsps}}};
+
+enum class Part : std::uint8_t {
+  // Operators. One of a float is that of single precision.
+  logic_bit,
+  adder_bit,
+  multiplier,  // of 18 by 18 bits
+  divider,     // of 32 bits
+  float_adder,
+  hard_float_adder,
+  float_multiplier,
+  float_comparator,
+  float_divider,
+  square_root,
+  float_converter,
+  exponential,
+  // What carries values from one operator to the next.
+  register_bit,
+  fifo_bit,  // of width, in logic
+  ram_block,
+  // Global memory.
+  burst_load,
+  burst_store,
+  streaming_load,
+  pipelined_unit,
+  atomic_unit,
+  unit_byte,  // of a unit's width
+  aligner_byte,
+  acknowledger,
+  cache,
+  interconnect_port,
+  constant_cache,
+  // Memory on the chip.
+  port_bit,
+  arbiter_bit,
+  // Control.
+  loop,
+  barrier,
+  channel,
+  compute_unit,
+  dispatcher,
+  count,
+};
+
+struct Item {
+  Part part{};
+  double count = 0;
+  std::uint32_t place = 0;
+};
+
+struct Bill {
+  std::vector<Item> items;
+
+  void add(Part part, double count, std::uint32_t place) {
+    if (count > 0) items.push_back({part, count, place});
+  }
+  double count_of(Part part) const;
+  Resources price(Family family) const;
+  std::map<std::uint32_t, Resources> price_by_place(Family family) const;
+};
+
+Resources price_of(Part part, Family family);
+
+// Of a kernel, with all its compute units.
+Bill bill_of(const Circuit& circuit, Family family);
+// Of what the kernels share, but for the board's interface.
+Bill shared_bill_of(const Design& design);
+
+// For each node, the bits of its result that need wires: those that can vary, and that something reads.
+std::vector<std::uint8_t> wired_bits(const Circuit& circuit);
+
+// The 20 kbit blocks of a memory with one port to read and one to write.
+double ram_blocks_for(std::uint64_t words, std::uint64_t bits);
+// A FIFO or a delay line, in whichever of registers, logic and RAM blocks suits its depth.
+void add_queue(Bill& bill, std::uint64_t depth, std::uint64_t bits, std::uint32_t place);
+void add_datapath(Bill& bill, const Circuit& circuit, Family family);
+void add_memory_system(Bill& bill, const Circuit& circuit);
+
+}  // namespace triveni::fpga

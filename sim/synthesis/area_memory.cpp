@@ -1,0 +1,57 @@
+// The parts of load-store units, and of the memories on the chip.
+
+#include <algorithm>
+
+#include "sim/synthesis/area.hpp"
+
+namespace triveni::fpga {
+namespace {
+
+void add_global_unit(Bill& bill, const Unit& unit, Part part, std::uint32_t place) {
+  bill.add(part, 1, place);
+  bill.add(Part::interconnect_port, 1, place);
+  bill.add(Part::unit_byte, unit.bytes, place);
+  if (!unit.aligned) bill.add(Part::aligner_byte, unit.bytes, place);
+  if (unit.acknowledged) bill.add(Part::acknowledger, 1, place);
+}
+
+void add_unit(Bill& bill, const Circuit& circuit, const Unit& unit) {
+  const std::uint32_t place = circuit.graph.nodes[unit.accesses.front()].place;
+  const std::uint64_t bits = 8 * unit.bytes;
+  switch (unit.style) {
+    case Unit::Style::cached:
+      bill.add(Part::cache, 1, place);
+      bill.add(Part::ram_block, ram_blocks_for(unit.cache_bytes / line_bytes, 8 * line_bytes), place);
+      [[fallthrough]];
+    case Unit::Style::burst_coalesced:
+      add_global_unit(bill, unit, unit.kind == Kind::load ? Part::burst_load : Part::burst_store, place);
+      break;
+    case Unit::Style::streaming: add_global_unit(bill, unit, Part::streaming_load, place); break;
+    case Unit::Style::pipelined: add_global_unit(bill, unit, Part::pipelined_unit, place); break;
+    case Unit::Style::atomic: add_global_unit(bill, unit, Part::atomic_unit, place); break;
+    case Unit::Style::constant_cache:
+    case Unit::Style::arbitrated: bill.add(Part::arbiter_bit, bits, place); [[fallthrough]];
+    case Unit::Style::stall_free: bill.add(Part::port_bit, bits, place); break;
+    // It chooses among all the array's bits.
+    case Unit::Style::registers: bill.add(Part::logic_bit, 8 * circuit.rams[unit.memory].bytes, place); break;
+  }
+}
+
+void add_ram(Bill& bill, const Ram& ram, std::uint32_t place) {
+  const std::uint64_t bytes = ram.bytes * ram.private_copies;
+  if (ram.in_registers) {
+    bill.add(Part::register_bit, 8 * bytes, place);
+    return;
+  }
+  const std::uint64_t words = ceil_div(bytes, std::uint64_t{ram.banks} * ram.bank_bytes);
+  bill.add(Part::ram_block, ram_blocks_for(words, 8 * ram.bank_bytes) * ram.banks * ram.replicas, place);
+}
+
+}  // namespace
+
+void add_memory_system(Bill& bill, const Circuit& circuit) {
+  for (const Unit& unit : circuit.units) add_unit(bill, circuit, unit);
+  for (std::size_t i = 0; i < circuit.rams.size(); ++i) add_ram(bill, circuit.rams[i], circuit.graph.memories[i].place);
+}
+
+}  // namespace triveni::fpga
