@@ -9,14 +9,12 @@
 namespace triveni {
 namespace {
 
-const std::vector<std::string> experiment_keys{"format", "system", "set",      "workload",
-                                               "mode",   "device", "max_time", "sweep"};
-
-bool is_experiment_key(const std::string& key) { return std::ranges::count(experiment_keys, key) != 0; }
+bool is_experiment_key(const std::string& key) { return std::ranges::count(experiment_keys(), key) != 0; }
 
 // Whether the file describes a machine rather than an experiment. A misspelt key may be meant for either.
 bool is_system_file(const YamlNode& root) {
-  std::vector<std::string> keys = experiment_keys;
+  std::vector<std::string> keys = experiment_keys();
+  keys.emplace_back("sweep");
   keys.insert(keys.end(), system_keys().begin(), system_keys().end());
   for (const YamlNode& entry : root.entries()) {
     if (entry.key.find('.') != std::string::npos)
@@ -69,6 +67,11 @@ Workload read_workload(const YamlNode& node, const std::filesystem::path& folder
 
 }  // namespace
 
+const std::vector<std::string>& experiment_keys() {
+  static const std::vector<std::string> keys{"format", "system", "set", "workload", "mode", "device", "max_time"};
+  return keys;
+}
+
 void Configuration::set(std::string_view assignment) {
   const std::size_t equals = assignment.find('=');
   if (equals == std::string_view::npos) throw Error("--set: expected KEY=VALUE, not '{}'", assignment);
@@ -83,11 +86,13 @@ Configuration load_system(std::string_view preset_or_path) {
 Configuration load_experiment(const std::filesystem::path& file) {
   const YamlNode root = read_configuration_file(file);
   const std::filesystem::path folder = is_regular_file(file) ? file.parent_path() : "";  // A pipe has none.
-  if (is_system_file(root)) return read_system(root, folder);
   if (const YamlNode* sweep = root.find("sweep")) {
-    sweep->refuse("this version cannot run a 'sweep'; remove it, and run each point with --set KEY=VALUE");
+    sweep->refuse("this file is a sweep; run it with 'triveni sweep {} --out DIR'", file.string());
   }
+  return is_system_file(root) ? read_system(root, folder) : read_experiment_tree(root, folder);
+}
 
+Configuration read_experiment_tree(const YamlNode& root, const std::filesystem::path& folder) {
   const YamlNode* system = root.find("system");
   Configuration configuration = system != nullptr ? read_system(*system, folder) : load_system();
   if (const YamlNode* settings = root.find("set")) read_settings(*settings, folder, configuration);

@@ -12,6 +12,10 @@ YamlNode read_configuration_file(const std::filesystem::path& file);
 // The keys that a system file may have at its top.
 const std::vector<std::string>& system_keys();
 
+// The same for an experiment, and the experiment that a map with those keys describes.
+const std::vector<std::string>& experiment_keys();
+Configuration read_experiment_tree(const YamlNode& root, const std::filesystem::path& folder);
+
 // `node` is a preset's name, a path, or a map with system_keys(). Paths in it start from `folder`.
 Configuration read_system(const YamlNode& node, const std::filesystem::path& folder);
 

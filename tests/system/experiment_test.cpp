@@ -90,7 +90,7 @@ TEST_F(Experiments, MistakesAreRefusedWithTheirLineAndTheNearestName) {
       {"gpu.clock: 1 GHz", ":2: unknown key 'gpu.clock'; parameters go under 'set:'"},
       {"max_time: 5", ":2: bad value for max_time"},
       {"format: 2\nnovelty: 1", ":2: the format is '2'"},
-      {"sweep: {gpu.compute_units: [2, 4]}", ":2: this version cannot run a 'sweep'"},
+      {"sweep: {gpu.compute_units: [2, 4]}", ":2: this file is a sweep; run it with 'triveni sweep"},
       {"extends: kaveri\nworkload: {name: a}", ":2: 'extends' belongs to a system and 'workload' to an experiment"},
       {"", ":1: the file is empty"},
       {"system:\u00a0kaveri\nmode: cycle", "no-break spaces"},
