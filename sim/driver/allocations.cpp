@@ -2,10 +2,10 @@
 
 namespace triveni::driver {
 
-Address Allocations::allocate(std::uint64_t bytes, Sharing sharing) {
+Address Allocations::allocate(std::uint64_t bytes, Sharing sharing, std::uint8_t bank) {
   constexpr std::array types{MemoryType::cached, MemoryType::snooped, MemoryType::uncached};
   if (bytes > capacity_ - live_bytes_) return 0;
-  const Address address = take(bytes, bytes, types.at(static_cast<std::size_t>(sharing)));
+  const Address address = take(bytes, bytes, types.at(static_cast<std::size_t>(sharing)), bank);
   if (address != 0 && sharing == Sharing::fine) used_at_will_.insert(address);
   return address;
 }
@@ -20,9 +20,9 @@ Address Allocations::load_code(std::span<const std::byte> code_object) {
   return address;
 }
 
-Address Allocations::take(std::uint64_t bytes, std::uint64_t counted_bytes, MemoryType type) {
+Address Allocations::take(std::uint64_t bytes, std::uint64_t counted_bytes, MemoryType type, std::uint8_t bank) {
   // Many published kernels read a little beyond a buffer and drop the value, which the chip lets them do.
-  const Address address = memory_.allocate(bytes, {.type = type, .margin = 8 * kibibyte});
+  const Address address = memory_.allocate(bytes, {.type = type, .margin = 8 * kibibyte, .bank = bank});
   if (address == 0) return 0;
   live_.emplace(address, counted_bytes);
   live_bytes_ += counted_bytes;

@@ -16,7 +16,7 @@ public:
   Allocations(AddressSpace& space, std::uint64_t capacity) : memory_(space, 0x2000'0000'0000), capacity_(capacity) {}
 
   // These three are as in Driver.
-  Address allocate(std::uint64_t bytes, Sharing sharing);
+  Address allocate(std::uint64_t bytes, Sharing sharing, std::uint8_t bank);
   Address load_code(std::span<const std::byte> code_object);
   void release(Address allocation, CommandId after);
   void free_released(const CommandGraph& commands);
@@ -40,7 +40,7 @@ private:
     CommandId after;
   };
 
-  Address take(std::uint64_t bytes, std::uint64_t counted_bytes, MemoryType type);
+  Address take(std::uint64_t bytes, std::uint64_t counted_bytes, MemoryType type, std::uint8_t bank = 0);
 
   DeviceMemory memory_;
   std::uint64_t capacity_;

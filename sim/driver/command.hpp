@@ -79,6 +79,11 @@ struct Map {
   std::uint64_t bytes = 0;
 };
 
+// Has the FPGA take an image, ahead of the first launch that needs it.
+struct Configure {
+  Address code = 0;  // from Driver::load_code
+};
+
 // Does nothing, once the commands before it are complete.
 struct Marker {};
 
@@ -90,11 +95,12 @@ struct Origin {
   std::uint32_t queue = 0;  // 0 if unknown
   bool in_order = false;
   aql::Priority priority = aql::Priority::normal;
-  bool sole_follower = false;  // nothing else will ever wait for the command before it in its queue
+  bool sole_follower = false;           // nothing else will ever wait for the command before it in its queue
+  DeviceKind device = DeviceKind::gpu;  // of the queue, whose link a transfer takes
 };
 
 struct Command {
-  std::variant<Marker, Gate, Launch, Write, Read, Copy, Fill, Map> work;
+  std::variant<Marker, Gate, Launch, Write, Read, Copy, Fill, Map, Configure> work;
   std::vector<CommandId> after;  // a command of an in-order queue names the one before it
   Origin origin;
 };

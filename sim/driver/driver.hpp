@@ -11,6 +11,8 @@
 
 namespace triveni::driver {
 
+class Synthesiser;
+
 struct DeviceProperties {
   std::uint64_t compute_units = 0;  // none if the machine lacks the device
   std::uint64_t clock_hertz = 0;
@@ -18,7 +20,9 @@ struct DeviceProperties {
   std::uint64_t global_memory_bytes = 0;
   std::uint64_t cache_bytes = 0;
   bool unified_memory = true;
-  bool device_queues = false;  // whether kernels can enqueue kernels
+  bool device_queues = false;          // whether kernels can enqueue kernels
+  bool coherent = true;                // whether kernels can use memory that the host reads and writes at will
+  Synthesiser* synthesiser = nullptr;  // of an FPGA
 };
 
 // How the host shares an allocation with the devices.
@@ -70,8 +74,9 @@ public:
   virtual Time now() const = 0;
 
   // Zeroed, page-aligned memory, or 0 if there is no room. Addresses depend only on the calls made so far.
-  virtual Address allocate(std::uint64_t bytes, Sharing sharing = Sharing::coarse) = 0;
-  // Maps a code object for either device, which release() removes.
+  // `bank` is as in Protection.
+  virtual Address allocate(std::uint64_t bytes, Sharing sharing = Sharing::coarse, std::uint8_t bank = 0) = 0;
+  // Maps a code object for any device, which release() removes.
   virtual Address load_code(std::span<const std::byte> code_object) = 0;
   // Takes effect once every command submitted so far has finished.
   virtual void release(Address allocation) = 0;

@@ -39,9 +39,9 @@ void LiveDriver::catch_up() {
   if (const Time behind = lag(); behind != 0) run({}, behind);
 }
 
-Address LiveDriver::allocate(std::uint64_t bytes, Sharing sharing) {
+Address LiveDriver::allocate(std::uint64_t bytes, Sharing sharing, std::uint8_t bank) {
   const Call call(*this);
-  return inner_.allocate(bytes, sharing);
+  return inner_.allocate(bytes, sharing, bank);
 }
 
 Address LiveDriver::load_code(std::span<const std::byte> code_object) {

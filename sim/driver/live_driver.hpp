@@ -29,7 +29,7 @@ public:
 
   DeviceProperties device(DeviceKind kind) const override { return inner_.device(kind); }
   Time now() const override;
-  Address allocate(std::uint64_t bytes, Sharing sharing) override;
+  Address allocate(std::uint64_t bytes, Sharing sharing, std::uint8_t bank) override;
   Address load_code(std::span<const std::byte> code_object) override;
   void release(Address allocation) override;
   std::span<std::byte> view(Address address, std::uint64_t bytes) override { return inner_.view(address, bytes); }

@@ -39,9 +39,9 @@ public:
 
   Time now() const override { return simulation_.core().now(); }
 
-  Address allocate(std::uint64_t bytes, Sharing sharing) override {
+  Address allocate(std::uint64_t bytes, Sharing sharing, std::uint8_t bank) override {
     gpu_queues_.on_write();  // its frames may have been another buffer's
-    return allocations_.allocate(bytes, sharing);
+    return allocations_.allocate(bytes, sharing, bank);
   }
 
   Address load_code(std::span<const std::byte> code_object) override {

@@ -5,6 +5,6 @@
 namespace triveni {
 
 // What can run kernels.
-enum class DeviceKind : std::uint8_t { gpu, cpu };
+enum class DeviceKind : std::uint8_t { gpu, cpu, fpga };
 
 }  // namespace triveni

@@ -22,7 +22,7 @@ public:
 
   DeviceProperties device(DeviceKind /*kind*/) const override { return {.global_memory_bytes = memory.size()}; }
   Time now() const override { return now_; }
-  Address allocate(std::uint64_t bytes, Sharing /*sharing*/ = {}) override {
+  Address allocate(std::uint64_t bytes, Sharing /*sharing*/ = {}, std::uint8_t /*bank*/ = 0) override {
     return bytes > memory.size() - top_ ? 0 : std::exchange(top_, top_ + bytes);
   }
   Address load_code(std::span<const std::byte> code) override {

@@ -188,7 +188,7 @@ TEST_F(Trace, IsRefusedBeforeAnySimulationIfDamaged) {
   EXPECT_THAT(refusal_of(""), HasSubstr("bad.trace: not a trace: the file is empty"));
   EXPECT_THAT(refusal_of("system: kaveri\n"), HasSubstr("not a trace"));
   EXPECT_THAT(refusal_of(std::string(good).erase(13, 1)), HasSubstr("line ends"));
-  EXPECT_THAT(refusal_of(std::string(good).replace(16, 1, "\3")), HasSubstr("version 3"));
+  EXPECT_THAT(refusal_of(std::string(good).replace(16, 1, "\4")), HasSubstr("version 4"));
   EXPECT_THAT(refusal_of(good + good), HasSubstr("more after its end"));
   for (std::size_t place = 1; place < good.size(); ++place) {
     EXPECT_THAT(refusal_of(good.substr(0, place)), AllOf(HasSubstr("truncated"), HasSubstr(std::to_string(place))));

@@ -22,7 +22,7 @@ ZeroedBytes zeroed_bytes(std::uint64_t size) {
 }
 
 void CallPlayer::play(const Allocate& record, Source& /*data*/) {
-  const Address address = driver_.allocate(record.bytes, record.sharing);
+  const Address address = driver_.allocate(record.bytes, record.sharing, record.bank);
   if (address == 0) throw Error("this machine has no room for a buffer of {} bytes", record.bytes);
   expect_address(address, record.address);
 }

@@ -13,7 +13,7 @@ struct ZSTD_CCtx_s;
 
 namespace triveni::driver::trace {
 
-inline constexpr std::uint32_t format_version = 2;
+inline constexpr std::uint32_t format_version = 3;
 
 class Sink {
 public:

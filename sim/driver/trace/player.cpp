@@ -8,7 +8,7 @@ std::optional<End> end_in_last_block(const FileReader& file) {
   Spool block;
   block.write(file.last_block());
   Position position;
-  Entry entry = read_entry(block, position);
+  Entry entry = read_entry(block, position, file.version());
   if (auto* end = std::get_if<End>(&entry.record)) return std::move(*end);
   throw Error("the last block does not hold the end");
 }

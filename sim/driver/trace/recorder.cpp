@@ -83,10 +83,10 @@ void Recorder::record_of_machine(trace::Record record) {
   file_.write({{++entries_, now()}, 0, 0, false, {}, std::move(record)});
 }
 
-Address Recorder::allocate(std::uint64_t bytes, Sharing sharing) {
-  const Address address = inner_.allocate(bytes, sharing);
+Address Recorder::allocate(std::uint64_t bytes, Sharing sharing, std::uint8_t bank) {
+  const Address address = inner_.allocate(bytes, sharing, bank);
   if (address == 0 || !recording_) return address;
-  record_call(trace::Allocate{bytes, address, sharing});
+  record_call(trace::Allocate{bytes, address, sharing, bank});
   if (sharing != Sharing::coarse) shadow_.add_allocation(address, view(address, round_up(bytes, page_bytes)), sharing);
   return address;
 }

@@ -107,12 +107,14 @@ void serialize(RecordArchive auto& archive, Map& it) { archive(it.start, it.byte
 void serialize(RecordArchive auto& archive, Fill& it) { archive(it.to, it.bytes, it.pattern); }
 void serialize(RecordArchive auto& archive, Launch& it) {
   archive(it.code, it.kernel, it.dimensions, it.grid, it.group, it.local_bytes, it.arguments);
-  if (archive.version > 1) choice(archive, it.device, DeviceKind::cpu);
+  if (archive.version > 1) choice(archive, it.device, DeviceKind::fpga);
 }
+void serialize(RecordArchive auto& archive, Configure& it) { archive(it.code); }
 
 void serialize(RecordArchive auto& archive, Allocate& it) {
   archive(it.bytes, it.address);
   if (archive.version > 1) choice(archive, it.sharing, Sharing::atomics);
+  if (archive.version > 2) archive(it.bank);
 }
 void serialize(RecordArchive auto& archive, LoadCode& it) { archive(it.bytes, it.address); }
 void serialize(RecordArchive auto& archive, Release& it) { archive(it.allocation); }
@@ -120,6 +122,7 @@ void serialize(RecordArchive auto& archive, Publish& it) { archive(it.address, i
 void serialize(RecordArchive auto& archive, Origin& it) {
   archive(it.queue, it.in_order, it.sole_follower);
   choice(archive, it.priority, aql::Priority::high);
+  if (archive.version > 2) choice(archive, it.device, DeviceKind::fpga);
 }
 void serialize(RecordArchive auto& archive, Submit& it) {
   archive(it.command.work, it.command.after, it.has_data);
@@ -187,8 +190,8 @@ void write_entry(Sink& sink, const Entry& entry, Position& previous) {
   previous = entry;
 }
 
-Entry read_entry(Source& source, Position& previous) {
-  RecordInput archive(source, format_version);
+Entry read_entry(Source& source, Position& previous, std::uint32_t version) {
+  RecordInput archive(source, version);
   Entry entry;
   archive(entry.number, entry.time, entry.thread, entry.delay, entry.settled, entry.after);
   if (entry.time > host::horizon - previous.time || entry.delay > host::horizon) {

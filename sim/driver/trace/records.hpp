@@ -16,6 +16,7 @@ struct Allocate {
   std::uint64_t bytes = 0;
   Address address = 0;
   Sharing sharing = Sharing::coarse;
+  std::uint8_t bank = 0;
 };
 
 // Followed by the code object.
@@ -192,7 +193,7 @@ struct Entry : Position {
 };
 
 void write_entry(Sink& sink, const Entry& entry, Position& previous);
-Entry read_entry(Source& source, Position& previous);
+Entry read_entry(Source& source, Position& previous, std::uint32_t version = format_version);
 Record read_version_1_record(Source& source);
 
 // The number of bytes that follow it.

@@ -9,7 +9,7 @@ namespace triveni::driver::trace {
 std::optional<Entry> Script::read() {
   if (end_) throw Error("the trace has ended");
   const std::uint64_t number = position_.number + 1;
-  Entry entry = read_entry(file_, position_);
+  Entry entry = read_entry(file_, position_, file_.version());
   const auto is_later = [&](const Dependency& dependency) { return dependency.entry >= number; };
   if (entry.number != number || std::ranges::any_of(entry.after, is_later)) {
     position_.number = number;
