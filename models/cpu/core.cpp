@@ -139,6 +139,7 @@ bool Core::dispatch_slice() {
                                                       Address next) {
   statistics_.operations += decoded.operations.size();
   statistics_.vector_operations += decoded.vector_operations;
+  statistics_.float_operations += decoded.float_operations;
   statistics_.loads += decoded.loads;
   statistics_.stores += decoded.stores;
 

@@ -78,6 +78,7 @@ struct Statistics {
   Counter cycles{cpu, "cycles", Unit::cycles, "Time that cores ran threads, summed"};
   Counter operations{cpu, "operations", Unit::count, "What the instructions were decoded into"};
   Counter vector_operations{cpu, "vector_operations", Unit::count, "Operations that went to the FPU"};
+  Counter float_operations{cpu, "float_operations", Unit::count, "SSE and AVX arithmetic; a multiply-add is two"};
   Counter loads{cpu, "loads", Unit::count, "Operations that read memory, 16 B at most"};
   Counter stores{cpu, "stores", Unit::count, "Operations that wrote memory, 16 B at most"};
   Counter forwarded_loads{cpu, "forwarded_loads", Unit::count, "Loads that the store queue answered"};

@@ -221,6 +221,20 @@ private:
   bool merges_ = false;
 };
 
+// As a roofline counts them: the arithmetic on each element, but neither comparisons nor conversions.
+unsigned float_operations_of(const x86::Instruction& instruction) {
+  std::string_view name = ZydisMnemonicGetString(instruction.decoded.mnemonic);
+  if (name.starts_with('v')) name.remove_prefix(1);
+  const auto is_one_of = [&](std::initializer_list<std::string_view> stems) {
+    return std::ranges::any_of(stems, [&](std::string_view stem) { return name.starts_with(stem); });
+  };
+  const bool is_packed = name.ends_with("ps") || name.ends_with("pd");
+  if (!is_packed && !name.ends_with("ss") && !name.ends_with("sd")) return 0;
+  const unsigned elements = is_packed ? instruction.operand_storage[0].size / (name.ends_with('s') ? 32 : 64) : 1;
+  if (is_one_of({"fm", "fnm"})) return 2 * elements;
+  return is_one_of({"add", "sub", "hadd", "hsub", "mul", "div", "sqrt", "rsqrt", "rcp"}) ? elements : 0;
+}
+
 }  // namespace
 
 DecodedBlock::DecodedBlock(const x86::Block& block) : end(block.address + block.code.size()) {
@@ -233,6 +247,7 @@ DecodedBlock::DecodedBlock(const x86::Block& block) : end(block.address + block.
     const ZydisMnemonic mnemonic = instruction.decoded.mnemonic;
     follows_comparison = mnemonic == ZYDIS_MNEMONIC_CMP || mnemonic == ZYDIS_MNEMONIC_TEST;
     words += instruction.access_count;
+    float_operations += float_operations_of(instruction);
   }
   vector_operations = std::ranges::count_if(operations, &Operation::uses_fpu);
   loads = std::ranges::count_if(operations, &Operation::loads);

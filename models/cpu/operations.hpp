@@ -52,6 +52,7 @@ struct DecodedBlock final : x86::Annotation {
   Address end = 0;
   Branch branch = Branch::none;  // of the last instruction
   std::uint32_t vector_operations = 0;
+  std::uint32_t float_operations = 0;
   std::uint32_t loads = 0;
   std::uint32_t stores = 0;
 };

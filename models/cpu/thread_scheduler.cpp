@@ -22,6 +22,7 @@ public:
   void run(std::uint64_t thread, x86::Stream& stream, Prelude prelude, std::function<void()> done) override {
     const std::array<Time, 5> costs{0, system_call_time_, wake_up_time_, creation_time_, launch_time_};
     Job job{thread, &stream, costs.at(static_cast<std::size_t>(prelude)), std::move(done), now()};
+    job.label = prelude == Prelude::launch ? "kernel worker" : "thread " + std::to_string(thread);
     system_calls_ += prelude == Prelude::system_call ? 1 : 0;
     wake_ups_ += prelude == Prelude::wake_up ? 1 : 0;
     ++jobs_;
@@ -41,6 +42,7 @@ private:
     Time prelude = 0;
     std::function<void()> done;
     Time waiting_since = 0;
+    std::string label;
   };
 
   // Runs its job's stream, and cuts it short when its time is up and another job waits.
@@ -55,6 +57,7 @@ private:
     RoundRobinScheduler& scheduler;
     std::optional<Job> job;
     std::optional<std::uint64_t> last_thread;
+    Time busy_since = 0;
     Time time_is_up_at = 0;
     bool preempted = false;
     bool has_run = false;  // a job gets one slice at least, however short its time
@@ -86,6 +89,7 @@ private:
     }
     queue_time_ += now() - job.waiting_since;
     core.job = std::move(job);
+    core.busy_since = now();
     core.has_run = false;
     processor_->run(number, core, start, method<&RoundRobinScheduler::on_done>(this));
   }
@@ -93,6 +97,9 @@ private:
   void on_done(std::size_t number) {
     Core& core = cores_[number];
     Job job = *std::exchange(core.job, std::nullopt);
+    for (Observer* observer : simulation().observers().of_spans) {
+      observer->span_ended({"core", number, job.label, core.busy_since, now()});
+    }
     if (core.preempted) {
       job.waiting_since = now();
       waiting_.push_back(std::move(job));

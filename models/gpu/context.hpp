@@ -62,6 +62,7 @@ struct Statistics {
       {gpu, "internal_instructions", Unit::count, "Waits, barriers and others that need no unit"},
   }};
   Counter active_lanes{gpu, "active_lanes", Unit::count, "Lanes switched on, summed over vector ALU instructions"};
+  Counter float_operations{gpu, "float_operations", Unit::count, "Arithmetic of those lanes; a multiply-add is two"};
   Counter vector_alu_busy{gpu, "vector_alu_cycles", Unit::cycles, "Time that a SIMD was busy, summed over the SIMDs"};
   Counter line_requests{gpu, "line_requests", Unit::count, "Vector and scalar data requests to the caches"};
   Counter bank_conflicts{gpu, "lds.conflict_cycles", Unit::cycles, "Time that the LDS lost to bank conflicts"};

@@ -63,6 +63,7 @@ private:
                                  .descriptor = gcn::KernelDescriptor::parse(descriptor),
                                  .code = decoded(*code),
                                  .code_mapping = *code,
+                                 .stall_sampler = stall_sampler_for(packet.kernel_object),
                                  .mode = simulation().mode(),
                                  .lds_bytes = static_cast<std::uint32_t>(round_up(packet.local_bytes, lds_granule))});
     describe(kernel);
@@ -90,6 +91,11 @@ private:
     record.scalar_registers = kernel.descriptor.scalar_registers;
     record.local_bytes = packet.local_bytes;
     record.private_bytes = packet.private_bytes;
+  }
+
+  StallSampler& stall_sampler_for(Address kernel_object) {
+    const std::string name = simulation().locate(kernel_object).kernel;
+    return stall_samplers_.try_emplace(name, simulation().observers().of_stalls).first->second;
   }
 
   // Code is decoded once, and forgotten when it is no longer mapped.
@@ -174,6 +180,7 @@ private:
   std::list<Kernel> kernels_;  // from the highest priority down
   bool lower_priority_may_start_ = false;
   std::map<std::uint64_t, std::shared_ptr<gcn::DecodedCode>> decoded_;  // by the mapping's serial number
+  std::map<std::string, StallSampler> stall_samplers_;                  // by the kernel's name
   std::deque<ComputeUnit*> candidates_;
   std::vector<bool> is_candidate_;
   std::size_t last_used_unit_ = context_.parameters.compute_units - 1;

@@ -25,7 +25,7 @@ Pipeline::Pipeline(Context& context, Handlers handlers)
 
 void Pipeline::start(Wave& wave) {
   TimedWave& timed = waves_[wave.slot];
-  timed = {.wave = &wave, .ready_at = context_.now()};
+  timed = {.wave = &wave, .stall_sampler = &wave.kernel->stall_sampler, .ready_at = context_.now()};
   simd_of(timed).add(timed);
   decode_next(timed);
 }

@@ -43,6 +43,7 @@ struct TimedWave {
   };
 
   Wave* wave = nullptr;
+  StallSampler* stall_sampler = nullptr;
   const gcn::Instruction* next = nullptr;
   Cycle ready_at = 0;  // its time is accounted for up to here
   Cycle scalar_alu_at = 0;
@@ -66,9 +67,10 @@ struct TimedWave {
   // Holds the wavefront until `cycle`, and books the delay.
   void delay(Cycle cycle, Activity activity, Statistics& statistics) {
     if (cycle <= ready_at) return;
-    statistics.time[static_cast<std::size_t>(activity)] += cycle - ready_at;
-    statistics.wavefront_cycles += cycle - ready_at;
-    ready_at = cycle;
+    const Cycle cycles = cycle - std::exchange(ready_at, cycle);
+    statistics.time[static_cast<std::size_t>(activity)] += cycles;
+    statistics.wavefront_cycles += cycles;
+    stall_sampler->count(cycles, *wave, activity);
   }
 };
 

@@ -6,10 +6,12 @@
 
 #include "models/gpu/context.hpp"
 #include "models/gpu/spin_probe.hpp"
+#include "models/gpu/stall_sampler.hpp"
 #include "sim/isa/decoder.hpp"
 #include "sim/isa/devices.hpp"
 #include "sim/isa/kernel_descriptor.hpp"
 #include "sim/isa/memory_access.hpp"
+#include "sim/isa/opcode.hpp"
 
 namespace triveni::gpu {
 
@@ -21,6 +23,7 @@ struct Kernel {
   gcn::KernelDescriptor descriptor;
   std::shared_ptr<gcn::DecodedCode> code;
   Mapping code_mapping;
+  StallSampler& stall_sampler;
   Mode mode;
   std::uint32_t lds_bytes = 0;  // as allocated
   Triple group_counts{};
@@ -79,7 +82,9 @@ struct Wave {
     ++kernel->launch.record.instructions;
     ++context.statistics.instructions;
     ++context.statistics.by_unit[static_cast<std::size_t>(instruction.unit)];
-    context.statistics.active_lanes += instruction.unit == gcn::Unit::vector_alu ? std::popcount(state.exec()) : 0;
+    const unsigned lanes = instruction.unit == gcn::Unit::vector_alu ? std::popcount(state.exec()) : 0;
+    context.statistics.active_lanes += lanes;
+    context.statistics.float_operations += lanes * instruction.opcode->float_operations;
     if (!context.instruction_observers.empty()) [[unlikely]] {
       report_issue(context);
     }

@@ -25,6 +25,12 @@ public:
     ++transfers_;
     bytes_ += bytes;
     done_ = done;
+    constexpr std::array labels{"to the device", "to the host", "within the device"};
+    span_ = {.track = "copy engine",
+             .index = copy(),
+             .label = labels.at(static_cast<std::size_t>(direction)),
+             .start = now(),
+             .bytes = bytes};
     schedule(finish_, now() + clock().time(setup_) + duration);
   }
 
@@ -35,7 +41,12 @@ private:
   }
 
   std::uint64_t& rate_for(Direction direction) { return rates_.at(static_cast<std::size_t>(direction)); }
-  void finish() { done_(); }
+
+  void finish() {
+    span_.end = now();
+    for (Observer* observer : simulation().observers().of_spans) observer->span_ended(span_);
+    done_();
+  }
 
   Param setup_{this, "setup", {Unit::cycles, 1440, 0, 10'000'000, "Time before a transfer's first byte"}};
   Param to_device_{this, "to_device", rate(8420 * megabyte, "Rate from the program's memory into a buffer")};
@@ -47,6 +58,7 @@ private:
 
   std::array<std::uint64_t, 3> rates_{to_device_, to_host_, within_device_};
   Callback<void()> done_;
+  SpanRecord span_;
   Event finish_{method<&RateLimitedCopyEngine::finish>(this)};
 };
 

@@ -119,6 +119,7 @@ void add_run_options(CommandLine& line) {
   line.option("device", "DEVICE", "gpu (the default) or cpu: the one that the platform lists first");
   line.option("max-time", "TIME", "Stop at this simulated time, such as 10ms, and keep the statistics so far");
   line.flag("quiet,q", "Print neither progress nor the summary");
+  line.flag("no-profile", "Do not write profile.json, from which a report shows stalls by line and counters over time");
   line.option("log", "KINDS", "Log instructions, messages, or both: instructions,messages");
   line.option("log-file", "FILE", "Where the log goes (default: DIR/log.txt)");
   line.option("log-kernel", "NAME", "Log only this kernel");
@@ -145,6 +146,7 @@ Experiment read_experiment(const CommandLine& line, const std::string& file, con
   }
   experiment.options.engine = parse_engine(line.value("engine", "fast"));
   experiment.options.log = read_log_options(line, configuration);
+  experiment.options.profile = !line.has("no-profile");
   experiment.options.progress = !experiment.quiet;
   return experiment;
 }

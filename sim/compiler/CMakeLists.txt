@@ -13,7 +13,7 @@ target_compile_definitions(compiler_client PUBLIC TRIVENI_LLVM_TOOLS="${TRIVENI_
                                                   TRIVENI_POCL_LIBRARY="${TRIVENI_POCL_LIBRARY}")
 
 file(GLOB tool_sources CONFIGURE_DEPENDS tool/*.cpp)
-add_executable(triveni-compiler ${tool_sources} ../core/files.cpp ../core/installation.cpp)
+add_executable(triveni-compiler ${tool_sources} ../isa/sources.cpp ../core/files.cpp ../core/installation.cpp)
 target_link_libraries(triveni-compiler PRIVATE compiler_client)
 set_target_properties(triveni-compiler PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec/triveni)
 

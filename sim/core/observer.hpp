@@ -3,6 +3,7 @@
 
 #include <array>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -69,6 +70,16 @@ struct StallRecord {
   std::string_view source;  // on the FPGA, which has no instructions: "file:line"
 };
 
+// A time in which a thread had a core, or a copy had its engine.
+struct SpanRecord {
+  std::string_view track;  // such as "core"
+  std::size_t index = 0;   // among the tracks of that name
+  std::string_view label;
+  Time start = 0;
+  Time end = 0;
+  std::uint64_t bytes = 0;  // that it moved
+};
+
 class Observer {
 public:
   virtual ~Observer() = default;
@@ -78,6 +89,9 @@ public:
   virtual void instruction_issued(const InstructionRecord& /*instruction*/) {}
   virtual void message_sent(const MessageRecord& /*message*/) {}
   virtual void stalled(const StallRecord& /*stall*/) {}
+  // To the observers of stalls: a code object or an FPGA image.
+  virtual void code_loaded(Address /*address*/, std::span<const std::byte> /*file*/) {}
+  virtual void span_ended(const SpanRecord& /*span*/) {}
 };
 
 // An observer joins the lists that it cares about. An empty list costs its models one comparison.
@@ -86,6 +100,7 @@ struct Observers {
   std::vector<Observer*> of_instructions;
   std::vector<Observer*> of_messages;
   std::vector<Observer*> of_stalls;
+  std::vector<Observer*> of_spans;
   std::uint64_t kernels_started = 0;  // on all devices: the next one's number
 };
 

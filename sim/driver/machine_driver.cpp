@@ -46,6 +46,7 @@ public:
 
   Address load_code(std::span<const std::byte> code_object) override {
     const Address address = allocations_.load_code(code_object);
+    for (Observer* observer : simulation_.observers().of_stalls) observer->code_loaded(address, code_object);
     gpu_queues_.on_write();
     if (!allocations_.programs().at(address).for_cpu()) processor_.code_changed();
     return address;

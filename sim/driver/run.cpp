@@ -4,6 +4,7 @@
 
 #include "sim/driver/log.hpp"
 #include "sim/driver/machine_driver.hpp"
+#include "sim/driver/profile/profile.hpp"
 #include "sim/driver/progress.hpp"
 #include "sim/driver/roster.hpp"
 #include "sim/driver/statistics.hpp"
@@ -24,6 +25,7 @@ struct Run::Parts {
   std::unique_ptr<Simulation> simulation;
   std::unique_ptr<Driver> driver;
   std::optional<Statistics> statistics;
+  std::optional<Profile> profile;
   std::optional<Log> log;
   std::optional<Progress> progress;
   bool finished = false;
@@ -37,6 +39,7 @@ Run::Run(const RunOptions& options) : parts_(std::make_unique<Parts>()) {
   parts_->driver = make_machine_driver(simulation);
 
   if (!folder.empty()) parts_->statistics.emplace(simulation, driver().device(), own_file(folder / "stats.json"));
+  if (!folder.empty() && options.profile) parts_->profile.emplace(simulation, own_file(folder / "profile.json"));
   if (options.progress) parts_->progress.emplace(simulation);
   if (LogOptions log = options.log; log.instructions || log.messages) {
     log.file = own_file(log.file);
@@ -69,6 +72,7 @@ void Run::finish(Ending ending, std::string_view reason) {
   if (std::exchange(parts_->finished, true)) return;
   if (parts_->progress) parts_->progress->clear();
   if (parts_->statistics) parts_->statistics->finish(ending, reason);
+  if (parts_->profile) parts_->profile->finish();
   if (parts_->log) parts_->log->finish();
 }
 

@@ -39,6 +39,7 @@ struct RunOptions {
   Engine engine = Engine::fast;
   LogOptions log;
   bool progress = false;
+  bool profile = true;    // whether profile.json is written beside the statistics
   std::string record_to;  // if not empty, the trace to write
   bool inexact = false;   // a replay goes on where the program would have run otherwise
 };

@@ -175,6 +175,7 @@ Image unpack_image(std::span<const std::byte> body) {
     const json document = read_message_pack(body);
     const auto& metadata = document.at("metadata").get_binary();
     Image image{.metadata = {metadata.begin(), metadata.end()}};
+    image.sources = document.value("sources", image.sources);
     Unpacker::unpack(document.at("program"), image.program);
     return image;
   } catch (const json::exception& failure) {
@@ -194,6 +195,7 @@ std::string encode_image(const Image& image) {
   validate(image.program);
   json document;
   document["metadata"] = json::binary({image.metadata.begin(), image.metadata.end()});
+  document["sources"] = image.sources;
   document["program"] = Packer::pack(image.program);
   std::string body;
   json::to_msgpack(document, body);

@@ -6,6 +6,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <span>
 #include <string>
 
@@ -19,6 +20,8 @@ struct Image {
   // The MessagePack document that gcn::Metadata reads. It lists each kernel that is not autorun.
   std::string metadata;
   Program program;
+  // For a report of a run: the text of each file, by its name without a folder.
+  std::map<std::string, std::string> sources;
 };
 
 // A program that is not valid is an Error.

@@ -1,11 +1,25 @@
 #include "sim/isa/opcode.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "sim/core/error.hpp"
 #include "sim/isa/disassembler.hpp"
 
 namespace triveni::gcn {
+namespace {
+
+// As a roofline counts them: arithmetic, but neither comparisons, conversions nor the steps around a division.
+u8 float_operations_of(std::string_view name) {
+  if (!name.ends_with("_f32") && !name.ends_with("_f64")) return 0;
+  const auto is_one_of = [&](std::initializer_list<std::string_view> stems) {
+    return std::ranges::any_of(stems, [&](std::string_view stem) { return name.starts_with(stem); });
+  };
+  if (is_one_of({"v_mad", "v_mac", "v_fma", "v_div_fmas"})) return 2;
+  return is_one_of({"v_add", "v_sub", "v_mul", "v_rcp", "v_rsq", "v_sqrt", "v_exp", "v_log", "v_sin", "v_cos"}) ? 1 : 0;
+}
+
+}  // namespace
 
 void refuse(const Instruction& instruction, Wavefront& /*wavefront*/) {
   throw Error("'{}' is not simulated: it needs images, graphics, the global data share or a debugger",
@@ -40,6 +54,7 @@ OpcodeTable::OpcodeTable() {
 Opcode& OpcodeTable::add(Encoding encoding, unsigned number, std::string name, Unit unit, unsigned cycles) {
   if (const Opcode* other = find(encoding, number)) throw Error("{} has the opcode of {}", name, other->name);
   Opcode& row = rows_.emplace_back(Opcode{std::move(name), encoding, number, unit, static_cast<u8>(cycles)});
+  row.float_operations = float_operations_of(row.name);
   auto& rows = by_number_[static_cast<unsigned>(encoding)];
   if (rows.size() <= number) rows.resize(number + 1);
   rows[number] = &row;

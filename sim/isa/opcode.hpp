@@ -135,6 +135,7 @@ struct Opcode {
   unsigned number;
   Unit unit;
   u8 cycles = 4;
+  u8 float_operations = 0;  // in each lane
   OperandType result;
   std::array<OperandType, 3> sources{};
   Control control = Control::none;

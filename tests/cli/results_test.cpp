@@ -143,7 +143,7 @@ TEST_F(Results, EarlierResultsAreKeptApartAndOtherFilesStay) {
   EXPECT_EQ(folder.read("out/earlier/1/stats.json"), first);
   EXPECT_EQ(json_in("out/earlier/2/stats.json")["kernels"][0]["name"], "quarter");
   EXPECT_EQ(output_of("LC_ALL=C ls -A out/earlier/1 | xargs"),
-            "config.yaml log-2.txt log.txt run.json stats-2.json stats.json summary.txt\n");
+            "config.yaml log-2.txt log.txt profile-2.json profile.json run.json stats-2.json stats.json summary.txt\n");
   EXPECT_EQ(output_of("LC_ALL=C ls -A out | xargs"), "config.yaml earlier notes.txt run.json summary.txt\n");
 }
 

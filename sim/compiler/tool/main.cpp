@@ -8,6 +8,7 @@
 #include "sim/compiler/tool/gpu.hpp"
 #include "sim/core/files.hpp"
 #include "sim/core/units.hpp"
+#include "sim/isa/sources.hpp"
 
 namespace triveni::compiler {
 namespace {
@@ -65,6 +66,20 @@ std::string make_executable(Workshop& workshop, const Module& module, const Opti
                                       : cpu::make_executable(workshop, module.bitcode);
 }
 
+// For a report, which shows stalls beside the text of each line.
+gcn::Sources sources_of(const Request& request, const Reply& reply) {
+  gcn::Sources sources;
+  const auto add = [&](const std::filesystem::path& file, const std::string& text) {
+    if (text.size() <= mebibyte) sources.emplace(file.filename(), text);
+  };
+  for (const Source& input : request.inputs) add(input.name, input.text);
+  for (const auto& [file, digest] : reply.dependencies) {
+    const bool is_clangs = std::filesystem::path(file).filename().string().starts_with("opencl-c");
+    if (!is_clangs && std::filesystem::is_regular_file(file)) add(file, read_file(file, gibibyte));
+  }
+  return sources;
+}
+
 Reply answer(const Request& request) {
   Workshop workshop;
   Options options = parse_options(request.options, request.step);
@@ -74,6 +89,9 @@ Reply answer(const Request& request) {
   options.exact_square_root = module.exact_square_root;
   const bool executable = request.step != Step::compile && !options.create_library;
   reply.result.binary = executable ? make_executable(workshop, module, options) : module.encode();
+  if (request.step == Step::build && request.target == Target::gpu && executable) {
+    gcn::append_sources(reply.result.binary, sources_of(request, reply));
+  }
   reply.result.log = workshop.log();
   return reply;
 }
