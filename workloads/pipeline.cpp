@@ -48,7 +48,7 @@ void run(Job& job) {
     const Range items{device.groups_beside(0) * group};
     measure(job, device, "piped", [&](const Buffer<std::uint32_t>& sums) {
       device.launch("fill_pipe", items, {group}, {pipe, blocks});
-      device.switch_queues();
+      device.use_queue(1);
       device.launch("drain_pipe", items, {group}, {pipe, blocks, sums});
     });
   }

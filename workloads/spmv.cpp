@@ -1,38 +1,70 @@
-// A sparse matrix with uneven rows, times a vector.
+// A sparse matrix times a vector. The matrix is a random one with uneven rows, or that of a file.
+#include <cmath>
+#include <limits>
+
+#include "workloads/harness/failure.hpp"
 #include "workloads/harness/job.hpp"
 
 namespace workload {
 namespace {
 
+using Float = std::numeric_limits<float>;
+
 constexpr int band = 512;
 
-void run(Job& job) {
-  const int rows = job.size();
-  Random random;
-  std::vector<int> row_starts{0};
-  std::vector<int> columns;
+SparseMatrix random_matrix(int rows, Random& random) {
+  SparseMatrix matrix{.column_count = rows};
   for (int row = 0; row < rows; ++row) {
     // One row in 16 is long, and one entry in 8 lies outside the band along the diagonal.
     for (int length = 1 + random.below(random.below(16) == 0 ? 96 : 16); length > 0; --length) {
-      columns.push_back(random.below(8) == 0 ? random.below(rows) : (row + random.below(band)) % rows);
+      matrix.columns.push_back(random.below(8) == 0 ? random.below(rows) : (row + random.below(band)) % rows);
     }
-    row_starts.push_back(static_cast<int>(columns.size()));
+    matrix.row_starts.push_back(matrix.entries());
   }
-  const auto values = random.floats(columns.size(), -1, 1);
-  const auto x = random.floats(rows, -1, 1);
+  matrix.values = random.floats(matrix.entries(), -1, 1);
+  return matrix;
+}
 
-  Device device(kernel_source);
-  const auto product = device.allocate<float>(rows);
-  device.launch(
-      "spmv", {rows}, {128},
-      {device.upload(row_starts), device.upload(columns), device.upload(values), device.upload(x), product, rows});
-  const auto y = device.download(product);
-  job.output("product", y);
+// A float sum in any order is within this of the exact one, also on a device that flushes denormals.
+double rounding_bound(int terms, double magnitude) {
+  return (terms + 1) * (magnitude * Float::epsilon() / 2 + 2 * Float::min());
+}
+
+void run(Job& job) {
+  Random random;
+  std::optional<SparseMatrix> input = job.load_input();
+  const SparseMatrix matrix = input ? std::move(*input) : random_matrix(job.size(), random);
+  const int rows = matrix.rows();
+  const auto vector = random.floats(matrix.column_count, -1, 1);
+
+  Device device(job.source());
+  const auto y = device.allocate<float>(rows);
+  const auto row_starts = device.upload(matrix.row_starts);
+  const auto columns = device.upload(matrix.columns);
+  const auto values = device.upload(matrix.values);
+  const auto x = device.upload(vector);
+  if (device.has_kernel("spmv")) {
+    device.launch("spmv", {rows}, {128}, {row_starts, columns, values, x, y, rows});
+  } else {
+    device.launch_tasks(
+        {{"row_starts", row_starts}, {"columns", columns}, {"values", values}, {"x", x}, {"y", y}, {"rows", rows}});
+  }
+  const auto product = device.download(y);
+  job.output("product", product);
+  if (input) job.report_count("entries", matrix.entries());
 
   for (int row = 0; row < rows; ++row) {
+    const int first = matrix.row_starts[row];
+    const int end = matrix.row_starts[row + 1];
     double expected = 0;
-    for (int i = row_starts[row]; i < row_starts[row + 1]; ++i) expected += double{values[i]} * x[columns[i]];
-    job.expect("row", row, y[row], expected, 1e-4);
+    double magnitude = 0;
+    for (int i = first; i < end; ++i) {
+      const double term = double{matrix.values[i]} * vector[matrix.columns[i]];
+      expected += term;
+      magnitude += std::abs(term);
+    }
+    if (magnitude > Float::max()) fail("the sum of row %d is too large for a float", matrix.first_index + row);
+    job.expect("row", matrix.first_index + row, product[row], expected, rounding_bound(end - first, magnitude));
   }
 }
 
@@ -40,5 +72,5 @@ void run(Job& job) {
 }  // namespace workload
 
 int main(int argc, char** argv) {
-  return workload::run_workload(argc, argv, {"rows", 1 << 16, 1 << 23}, workload::run);
+  return workload::run_workload(argc, argv, {"rows", 1 << 16, 1 << 23, {}, {}, workload::ladder, true}, workload::run);
 }

@@ -60,7 +60,10 @@ Workload read_workload(const YamlNode& node, const std::filesystem::path& folder
   }
   if (const YamlNode* arguments = node.find("args")) {
     if (trace != nullptr) arguments->refuse("a trace takes no 'args'");
-    for (const YamlNode& argument : arguments->items()) workload.arguments.push_back(argument.text());
+    for (const YamlNode& argument : arguments->items()) {
+      const bool is_input = name != nullptr && !workload.arguments.empty() && workload.arguments.back() == "--input";
+      workload.arguments.push_back(is_input ? path_from(folder, argument).string() : argument.text());
+    }
   }
   return workload;
 }

@@ -45,6 +45,7 @@ const std::vector<Sample> samples = {
     {"task_queue", "101"},   {"tree_search", "1001"},
     {"maze", "23"},          {"launches", "301"},
     {"rotate", "45", false}, {"pipeline", "19"},
+    {"crc", "67"}, {"three_devices", "37"},
 };
 
 std::filesystem::path workload_folder() { return installation_root() / "libexec/triveni/workloads"; }

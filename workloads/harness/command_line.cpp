@@ -3,6 +3,7 @@
 #include <exception>
 #include <new>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -13,23 +14,27 @@
 namespace workload {
 namespace {
 
-struct Request {
-  int size = 0;
-  const char* test = nullptr;
-  const char* dump_path = nullptr;
-  std::vector<Option> options;
-  bool help = false;
-};
-
 void print_usage(std::FILE* stream, const Usage& usage) {
   std::fprintf(stream, "usage: %s [SIZE]%s", name, usage.tests.empty() ? "" : " [TEST]");
   for (const Option& option : usage.options) std::fprintf(stream, " [%s N]", option.flag);
+  if (usage.takes_matrix) std::fputs(" [--input FILE [--undirected]]", stream);
+  if (!usage.rungs.empty()) std::fputs(" [--rung NAME]", stream);
   std::fputs(" [--dump FILE]\n", stream);
   std::fprintf(stream, "  SIZE  the number of %s, from 1 to %d (default %d)\n", usage.size_counts, usage.largest_size,
                usage.default_size);
   for (const Option& option : usage.options) {
-    std::fprintf(stream, "  %s  the number of %s, from %d to %d (default %d)\n", option.flag, option.counts,
-                 option.least, option.most, option.value);
+    std::fprintf(stream, "  %s  the number of %s, from %d to %d (default %s)\n", option.flag, option.counts,
+                 option.least, option.most,
+                 option.unless_given != nullptr ? option.unless_given : std::to_string(option.value).c_str());
+  }
+  if (usage.takes_matrix) {
+    std::fputs("  --input  a Matrix Market file or an edge list, in place of SIZE\n", stream);
+    std::fputs("  --undirected  each of its edges leads both ways\n", stream);
+  }
+  if (!usage.rungs.empty()) {
+    std::fputs("  --rung  one of", stream);
+    for (const Rung& rung : usage.rungs) std::fprintf(stream, " %s", rung.name);
+    std::fprintf(stream, " (default: %s)\n", usage.rungs.front().name);
   }
   if (usage.tests.empty()) return;
   std::fputs("  TEST  one of", stream);
@@ -60,42 +65,63 @@ bool is_test(std::string_view word, const Usage& usage) {
   return false;
 }
 
-Request parse(int argc, char** argv, const Usage& usage) {
-  Request request{.options = usage.options};
-  for (int i = 1; i < argc; ++i) {
-    const std::string_view word = argv[i];
+const Rung* find_rung(std::string_view word, const Usage& usage) {
+  for (const Rung& rung : usage.rungs) {
+    if (word == rung.name) return &rung;
+  }
+  fail("there is no rung '%s'", std::string(word).c_str());
+}
+
+// Moves on from a flag to the word after it.
+const char* take_value(char**& word, const char* what) {
+  const char* flag = *word++;
+  if (*word == nullptr || **word == '\0') fail("%s needs %s", flag, what);
+  return *word;
+}
+
+Request parse(std::span<char*> words, const Usage& usage) {
+  Request request{.rung = usage.rungs.data(), .options = usage.options};
+  for (char** next = words.data(); next < words.data() + words.size(); ++next) {
+    const std::string_view word = *next;
     if (word == "--help" || word == "-h") {
       request.help = true;
     } else if (word == "--dump") {
-      request.dump_path = argv[++i];
-      if (request.dump_path == nullptr || *request.dump_path == '\0') fail("--dump needs a file name");
+      request.dump_path = take_value(next, "a file name");
+    } else if (word == "--input" && usage.takes_matrix) {
+      request.input_path = take_value(next, "a file name");
+    } else if (word == "--undirected" && usage.takes_matrix) {
+      request.undirected = true;
+    } else if (word == "--rung" && !usage.rungs.empty()) {
+      request.rung = find_rung(take_value(next, "a name"), usage);
     } else if (Option* option = find_option(word, request.options)) {
-      if (++i == argc) fail("%s needs a number", option->flag);
-      option->value = parse_number(argv[i], "number", option->least, option->most);
+      option->value = parse_number(take_value(next, "a number"), "number", option->least, option->most);
     } else if (request.test == nullptr && is_test(word, usage)) {
-      request.test = argv[i];
+      request.test = *next;
     } else if (request.size == 0 && !word.starts_with("--")) {
-      request.size = parse_number(argv[i], "size", 1, usage.largest_size);
+      request.size = parse_number(*next, "size", 1, usage.largest_size);
     } else {
-      fail("unexpected argument '%s'", argv[i]);
+      fail("unexpected argument '%s'", *next);
     }
   }
+  if (request.input_path != nullptr && request.size != 0) fail("--input sets the size, so leave out %d", request.size);
+  if (request.input_path == nullptr && request.undirected) fail("--undirected needs --input");
   if (request.size == 0) request.size = usage.default_size;
   return request;
 }
 
 int execute(const Request& request, void (*run)(Job&)) {
+  const std::string who = request.input_path != nullptr ? name : name + (" " + std::to_string(request.size));
   try {
     std::optional<Dump> dump;
     if (request.dump_path != nullptr) dump.emplace(request.dump_path);
-    Job job(request.size, request.test, request.options, dump ? &*dump : nullptr);
+    Job job(request, dump ? &*dump : nullptr);
     run(job);
     if (dump) dump->commit();
     return job.conclude() ? 0 : 1;
   } catch (const std::bad_alloc&) {
-    std::fprintf(stderr, "%s %d: the host has too little memory for this size\n", name, request.size);
+    std::fprintf(stderr, "%s: the host has too little memory for this size\n", who.c_str());
   } catch (const std::exception& error) {
-    std::fprintf(stderr, "%s %d: %s\n", name, request.size, error.what());
+    std::fprintf(stderr, "%s: %s\n", who.c_str(), error.what());
   }
   return 1;
 }
@@ -105,7 +131,7 @@ int execute(const Request& request, void (*run)(Job&)) {
 int run_workload(int argc, char** argv, const Usage& usage, void (*run)(Job&)) {
   Request request;
   try {
-    request = parse(argc, argv, usage);
+    request = parse({argv + 1, argv + argc}, usage);
   } catch (const std::exception& error) {
     std::fprintf(stderr, "%s: %s\n", name, error.what());
     print_usage(stderr, usage);

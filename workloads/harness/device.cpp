@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <string>
 #include <string_view>
 
 #include "workloads/harness/failure.hpp"
@@ -14,16 +15,20 @@ void check(cl_int status, const char* call) {
   if (status != CL_SUCCESS) fail("%s failed with OpenCL error %d", call, status);
 }
 
-cl_device_id first_device() {
+std::vector<cl_device_id> all_devices() {
   cl_platform_id platform = nullptr;
   cl_uint platforms = 0;
   if (clGetPlatformIDs(1, &platform, &platforms) != CL_SUCCESS || platforms == 0) {
     fail("no OpenCL platform was found; start this program with `triveni run --`");
   }
-  cl_device_id device = nullptr;
-  check(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, nullptr), "clGetDeviceIDs");
-  return device;
+  cl_uint count = 0;
+  check(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, nullptr, &count), "clGetDeviceIDs");
+  std::vector<cl_device_id> devices(count);
+  check(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, count, devices.data(), nullptr), "clGetDeviceIDs");
+  return devices;
 }
+
+cl_device_id first_device() { return all_devices().front(); }
 
 std::vector<char> build_log(cl_program program, cl_device_id device) {
   std::size_t size = 0;
@@ -68,6 +73,43 @@ const SharingKind& kind_of(Sharing sharing) {
   return kinds.at(static_cast<std::size_t>(sharing));
 }
 
+bool device_offers(cl_device_id device, Sharing sharing) {
+  const cl_device_svm_capabilities needed = kind_of(sharing).capabilities;
+  return (property<cl_device_svm_capabilities>(device, CL_DEVICE_SVM_CAPABILITIES) & needed) == needed;
+}
+
+std::vector<cl_device_id> choose_devices(Devices wanted) {
+  if (wanted == Devices::first) return {first_device()};
+  std::vector<cl_device_id> devices = all_devices();
+  std::erase_if(devices, [](cl_device_id device) { return !device_offers(device, Sharing::atomics); });
+  if (devices.empty()) fail("no device offers %s", name_of(Sharing::atomics));
+  return devices;
+}
+
+bool has_channels(cl_device_id device) {
+  return std::strstr(property<std::array<char, 8192>>(device, CL_DEVICE_EXTENSIONS).data(), "cl_intel_channels");
+}
+
+void set_argument(cl_kernel kernel, cl_uint index, const Argument& argument) {
+  if (argument.size == 0) {
+    check(clSetKernelArgSVMPointer(kernel, index, argument.value), "clSetKernelArgSVMPointer");
+  } else {
+    check(clSetKernelArg(kernel, index, argument.size, argument.value), "clSetKernelArg");
+  }
+}
+
+void set_named_arguments(cl_kernel kernel, std::initializer_list<NamedArgument> arguments) {
+  cl_uint count = 0;
+  check(clGetKernelInfo(kernel, CL_KERNEL_NUM_ARGS, sizeof count, &count, nullptr), "clGetKernelInfo");
+  for (cl_uint index = 0; index < count; ++index) {
+    std::array<char, 256> name{};
+    check(clGetKernelArgInfo(kernel, index, CL_KERNEL_ARG_NAME, name.size(), name.data(), nullptr), "clGetKernelArgInfo");
+    const auto* named = std::ranges::find(arguments, std::string_view(name.data()), &NamedArgument::name);
+    if (named == arguments.end()) fail("a kernel has an argument '%s', which the host does not know", name.data());
+    set_argument(kernel, index, named->argument);
+  }
+}
+
 std::size_t round_up(int items, int group) { return static_cast<std::size_t>(ceil_div(items, group)) * group; }
 
 }  // namespace
@@ -85,15 +127,22 @@ const char* opencl_c_2() {
 bool has_device_queues() { return property<cl_uint>(first_device(), CL_DEVICE_MAX_ON_DEVICE_QUEUES) > 0; }
 bool has_pipes() { return property<cl_uint>(first_device(), CL_DEVICE_MAX_PIPE_ARGS) > 0; }
 
-Device::Device(const char* source, const char* options) : device_(first_device()) {
+Device::Device(const char* source, const char* options, Devices devices) : devices_(choose_devices(devices)) {
+  if (std::strstr(source, "cl_intel_channels") != nullptr && !has_channels(devices_.front())) {
+    fail("the device has no channels; use `triveni run --device fpga`");
+  }
   cl_int status = CL_SUCCESS;
-  context_ = clCreateContext(nullptr, 1, &device_, nullptr, nullptr, &status);
+  context_ = clCreateContext(nullptr, devices_.size(), devices_.data(), nullptr, nullptr, &status);
   check(status, "clCreateContext");
-  queue_ = create_queue();
+  use_queue(0);
   program_ = clCreateProgramWithSource(context_, 1, &source, nullptr, &status);
   check(status, "clCreateProgramWithSource");
-  status = clBuildProgram(program_, 1, &device_, options, nullptr, nullptr);
-  if (status == CL_BUILD_PROGRAM_FAILURE) fail("the kernels do not compile:\n%s", build_log(program_, device_).data());
+  status = clBuildProgram(program_, 0, nullptr, (options + std::string(" -cl-kernel-arg-info")).c_str(), nullptr, nullptr);
+  if (status == CL_BUILD_PROGRAM_FAILURE) {
+    std::string logs;
+    for (cl_device_id device : devices_) logs += build_log(program_, device).data();
+    fail("the kernels do not compile:\n%s", logs.c_str());
+  }
   check(status, "clBuildProgram");
 }
 
@@ -104,9 +153,13 @@ Device::~Device() {
   for (void* memory : shared_) clSVMFree(context_, memory);
   clReleaseProgram(program_);
   if (device_queue_ != nullptr) clReleaseCommandQueue(device_queue_);
-  clReleaseCommandQueue(queue_);
-  if (other_queue_ != nullptr) clReleaseCommandQueue(other_queue_);
+  for (cl_command_queue queue : queues_) clReleaseCommandQueue(queue);
   clReleaseContext(context_);
+}
+
+const char* Device::kind(int device) const {
+  if (is_cpu(devices_[device])) return "cpu";
+  return (property<cl_device_type>(devices_[device], CL_DEVICE_TYPE) & CL_DEVICE_TYPE_GPU) != 0 ? "gpu" : "fpga";
 }
 
 void Device::launch(const char* kernel_name, Range items, Range group, std::initializer_list<Argument> arguments) {
@@ -114,19 +167,35 @@ void Device::launch(const char* kernel_name, Range items, Range group, std::init
   cl_kernel kernel = clCreateKernel(program_, kernel_name, &status);
   check(status, "clCreateKernel");
   cl_uint index = 0;
-  for (const Argument& argument : arguments) {
-    if (argument.size == 0) {
-      check(clSetKernelArgSVMPointer(kernel, index++, argument.value), "clSetKernelArgSVMPointer");
-    } else {
-      check(clSetKernelArg(kernel, index++, argument.size, argument.value), "clSetKernelArg");
-    }
-  }
+  for (const Argument& argument : arguments) set_argument(kernel, index++, argument);
+  enqueue(kernel, items, group);
+}
 
+bool Device::has_kernel(const char* kernel_name) const {
+  cl_kernel kernel = clCreateKernel(program_, kernel_name, nullptr);
+  if (kernel != nullptr) clReleaseKernel(kernel);
+  return kernel != nullptr;
+}
+
+void Device::launch_tasks(std::initializer_list<NamedArgument> arguments) {
+  cl_uint count = 0;
+  check(clCreateKernelsInProgram(program_, 0, nullptr, &count), "clCreateKernelsInProgram");
+  std::vector<cl_kernel> kernels(count);
+  check(clCreateKernelsInProgram(program_, count, kernels.data(), nullptr), "clCreateKernelsInProgram");
+  for (cl_kernel kernel : kernels) set_named_arguments(kernel, arguments);
+  for (std::size_t number = 0; number < count; ++number) {
+    use_queue(number);
+    enqueue(kernels[number], {1}, {1});
+  }
+}
+
+// Takes the kernel over.
+void Device::enqueue(cl_kernel kernel, Range items, Range group) {
   const cl_uint dimensions = items.y == 1 && group.y == 1 ? 1 : 2;
   const std::array global{round_up(items.x, group.x), round_up(items.y, group.y)};
   const std::array local{static_cast<std::size_t>(group.x), static_cast<std::size_t>(group.y)};
   cl_event event = nullptr;
-  status = clEnqueueNDRangeKernel(queue_, kernel, dimensions, nullptr, global.data(), local.data(), 0, nullptr, &event);
+  const cl_int status = clEnqueueNDRangeKernel(queue_, kernel, dimensions, nullptr, global.data(), local.data(), 0, nullptr, &event);
   clReleaseKernel(kernel);
   check(status, "clEnqueueNDRangeKernel");
   if (latest_launch_ != nullptr) clReleaseEvent(latest_launch_);
@@ -135,21 +204,28 @@ void Device::launch(const char* kernel_name, Range items, Range group, std::init
 
 void Device::flush() { check(clFlush(queue_), "clFlush"); }
 
-void Device::switch_queues() {
-  flush();
-  if (other_queue_ == nullptr) other_queue_ = create_queue();
-  std::swap(queue_, other_queue_);
+void Device::use_queue(std::size_t number) {
+  if (queue_ != nullptr) flush();
+  while (queues_.size() <= number) {
+    cl_device_id device = devices_[queues_.size() % devices_.size()];
+    cl_int status = CL_SUCCESS;
+    cl_command_queue queue = clCreateCommandQueue(context_, device, CL_QUEUE_PROFILING_ENABLE, &status);
+    check(status, "clCreateCommandQueue");
+    queues_.push_back(queue);
+  }
+  queue_ = queues_[number];
+  device_ = devices_[number % devices_.size()];
 }
 
+// The queue in use comes first, since it alone may not have been flushed.
 void Device::finish() {
   check(clFinish(queue_), "clFinish");
-  if (other_queue_ != nullptr) check(clFinish(other_queue_), "clFinish");
+  for (cl_command_queue queue : queues_) {
+    if (queue != queue_) check(clFinish(queue), "clFinish");
+  }
 }
 
-bool Device::offers(Sharing sharing) const {
-  const cl_device_svm_capabilities needed = kind_of(sharing).capabilities;
-  return (property<cl_device_svm_capabilities>(device_, CL_DEVICE_SVM_CAPABILITIES) & needed) == needed;
-}
+bool Device::offers(Sharing sharing) const { return device_offers(device_, sharing); }
 
 void Device::map(std::span<const std::byte> coarse) {
   check(clEnqueueSVMMap(queue_, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, const_cast<std::byte*>(coarse.data()),
@@ -205,13 +281,6 @@ Buffer<float> Device::upload_image(const std::vector<float>& texels, std::size_t
   check(status, "clCreateImage");
   buffers_.push_back(memory);
   return {memory, texels.size()};
-}
-
-cl_command_queue Device::create_queue() {
-  cl_int status = CL_SUCCESS;
-  cl_command_queue queue = clCreateCommandQueue(context_, device_, CL_QUEUE_PROFILING_ENABLE, &status);
-  check(status, "clCreateCommandQueue");
-  return queue;
 }
 
 cl_mem Device::create_pipe(cl_uint packet_bytes, cl_uint packets) {

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <initializer_list>
 #include <span>
+#include <string_view>
 #include <vector>
 
 namespace workload {
@@ -40,6 +41,11 @@ struct Argument {
   const void* value;
 };
 
+struct NamedArgument {
+  std::string_view name;
+  Argument argument;
+};
+
 // Work-items in one or two dimensions.
 struct Range {
   int x;
@@ -56,13 +62,20 @@ const char* opencl_c_2();
 bool has_device_queues();
 bool has_pipes();
 
-// The first device of the first platform, with one program built for it and two in-order queues. It owns its buffers.
+// Which of the first platform's devices to use. `triveni run --device` says which comes first.
+enum class Devices : std::uint8_t { first, all_with_svm_atomics };
+
+// A device, or several, with one program built and as many in-order queues as are used. It owns its buffers.
 class Device {
 public:
-  explicit Device(const char* source, const char* options = "");
+  explicit Device(const char* source, const char* options = "", Devices devices = Devices::first);
   Device(const Device&) = delete;
   Device& operator=(const Device&) = delete;
   ~Device();
+
+  int count() const { return static_cast<int>(devices_.size()); }
+  // "gpu", "cpu" or "fpga".
+  const char* kind(int device) const;
 
   template <typename T>
   Buffer<T> allocate(std::size_t count) {
@@ -71,6 +84,7 @@ public:
 
   template <typename T>
   Buffer<T> upload(const std::vector<T>& values) {
+    if (values.empty()) return allocate<T>(1);  // OpenCL has no empty buffer
     return {create_buffer(values.size() * sizeof(T), values.data()), values.size()};
   }
 
@@ -121,11 +135,15 @@ public:
   // Enqueues a kernel. `items` is rounded up to whole groups, so the kernel must check its bounds.
   void launch(const char* kernel_name, Range items, Range group, std::initializer_list<Argument> arguments);
 
+  bool has_kernel(const char* kernel_name) const;
+  // Enqueues all the program's kernels as single work-items, on a queue each. Each takes the arguments that it names.
+  void launch_tasks(std::initializer_list<NamedArgument> arguments);
+
   // Starts the kernels launched so far, without waiting for them.
   void flush();
-  // Later commands go to the other queue, and so may run beside those given so far.
-  void switch_queues();
-  // Waits for both queues.
+  // Later commands go to this queue, and so may run beside those of the others. The devices have the queues in turn.
+  void use_queue(std::size_t number);
+  // Waits for all queues.
   void finish();
 
   // Waits for the latest launch, and returns the time that it took on the device.
@@ -136,17 +154,18 @@ public:
 private:
   double latest_launch_between(cl_profiling_info from, cl_profiling_info to) const;
   cl_mem create_buffer(std::size_t bytes, const void* content);
-  cl_command_queue create_queue();
+  void enqueue(cl_kernel kernel, Range items, Range group);
   cl_mem create_pipe(cl_uint packet_bytes, cl_uint packets);
   void read_buffer(cl_mem memory, std::size_t bytes, void* destination);
   void write_buffer(cl_mem memory, std::size_t bytes, const void* source);
   void* create_shared(std::size_t bytes, Sharing sharing);
 
-  cl_device_id device_ = nullptr;
+  std::vector<cl_device_id> devices_;
   cl_context context_ = nullptr;
-  cl_command_queue queue_ = nullptr;
+  std::vector<cl_command_queue> queues_;
+  cl_command_queue queue_ = nullptr;  // the one in use
+  cl_device_id device_ = nullptr;     // and its device
   cl_command_queue device_queue_ = nullptr;
-  cl_command_queue other_queue_ = nullptr;  // made when it is first used
   cl_program program_ = nullptr;
   cl_event latest_launch_ = nullptr;
   std::vector<cl_mem> buffers_;

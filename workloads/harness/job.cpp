@@ -9,10 +9,10 @@
 
 namespace workload {
 
-bool Job::wants(const char* test) const { return test_ == nullptr || std::strcmp(test_, test) == 0; }
+bool Job::wants(const char* test) const { return request_.test == nullptr || std::strcmp(request_.test, test) == 0; }
 
 bool Job::wants(const char* test, bool offered, const char* feature) const {
-  if (test_ != nullptr && wants(test) && !offered) fail("the device does not offer %s", feature);
+  if (request_.test != nullptr && wants(test) && !offered) fail("the device does not offer %s", feature);
   return wants(test) && offered;
 }
 
@@ -21,10 +21,17 @@ bool Job::wants(const char* test, const Device& device, Sharing sharing) const {
 }
 
 int Job::option(const char* flag) const {
-  for (const Option& option : options_) {
+  for (const Option& option : request_.options) {
     if (std::strcmp(option.flag, flag) == 0) return option.value;
   }
   fail("there is no option %s", flag);
+}
+
+std::optional<SparseMatrix> Job::load_input() {
+  if (request_.input_path == nullptr) return {};
+  SparseMatrix matrix = load_matrix(request_.input_path, request_.undirected);
+  request_.size = matrix.rows();
+  return matrix;
 }
 
 template <typename T>
@@ -42,12 +49,18 @@ template void Job::output(const char*, const std::vector<double>&);
 
 bool Job::conclude() const {
   if (wrong_ != 0) {
-    std::printf("%s %d: WRONG: %s %zu is %.12g, not %.12g; failed checks: %zu\n", name, size_, first_wrong_.what,
+    std::printf("%s %d: WRONG: %s %zu is %.12g, not %.12g; failed checks: %zu\n", name, request_.size, first_wrong_.what,
                 first_wrong_.index, first_wrong_.actual, first_wrong_.expected, wrong_);
     return false;
   }
-  std::printf("%s %d: correct", name, size_);
-  for (const Figure& figure : figures_) std::printf(", %s %.2f %s", figure.what, figure.value, figure.unit);
+  std::printf("%s %d: correct", name, request_.size);
+  for (const Figure& figure : figures_) {
+    if (figure.unit == nullptr) {
+      std::printf(", %s %.0f", figure.what, figure.value);
+    } else {
+      std::printf(", %s %.2f %s", figure.what, figure.value, figure.unit);
+    }
+  }
   std::puts("");
   return true;
 }

@@ -3,17 +3,27 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
+#include <span>
 #include <utility>
 #include <vector>
 
 #include "workloads/harness/device.hpp"
 #include "workloads/harness/random.hpp"
+#include "workloads/harness/sparse_matrix.hpp"
 
 namespace workload {
 
-// The build defines these for NAME.cpp: NAME, and the text of NAME.cl.
+// One way to write a workload's kernels.
+struct Rung {
+  const char* name;
+  const char* source;
+};
+
+// The build defines these for NAME.cpp: NAME, the text of NAME.cl, and that followed by those in ladders/NAME.
 extern const char* const name;
 extern const char* const kernel_source;
+extern const std::span<const Rung> ladder;
 
 class Dump;
 
@@ -24,15 +34,31 @@ struct Option {
   int value;           // the default, until the command line is read
   int least;
   int most;
+  const char* unless_given = nullptr;  // describes a default that is no fixed number
+};
+
+// What the command line asks for.
+struct Request {
+  int size = 0;
+  const char* test = nullptr;
+  const Rung* rung = nullptr;
+  const char* input_path = nullptr;
+  bool undirected = false;
+  const char* dump_path = nullptr;
+  std::vector<Option> options;
+  bool help = false;
 };
 
 // One run of a workload.
 class Job {
 public:
-  Job(int size, const char* test, std::vector<Option> options, Dump* dump)
-      : size_(size), test_(test), options_(std::move(options)), dump_(dump) {}
+  Job(Request request, Dump* dump) : request_(std::move(request)), dump_(dump) {}
 
-  int size() const { return size_; }
+  int size() const { return request_.size; }
+  // The kernels of the rung that --rung names.
+  const char* source() const { return request_.rung->source; }
+  // The matrix that --input names, if any. Its rows become the size.
+  std::optional<SparseMatrix> load_input();
   // Whether the command line names this test, or none.
   bool wants(const char* test) const;
   // The same for a test that needs shared memory. If the device lacks that, the test is left out, or fails if named.
@@ -53,6 +79,7 @@ public:
 
   // Adds a measurement to the printed line.
   void report(const char* what, double value, const char* unit) { figures_.push_back({what, value, unit}); }
+  void report_count(const char* what, std::int64_t count) { figures_.push_back({what, static_cast<double>(count)}); }
 
   // Prints the line, and returns whether every check passed.
   bool conclude() const;
@@ -67,12 +94,10 @@ private:
   struct Figure {
     const char* what;
     double value;
-    const char* unit;
+    const char* unit = nullptr;  // a count has none
   };
 
-  int size_;
-  const char* test_;
-  std::vector<Option> options_;
+  Request request_;
   Dump* dump_;
   std::size_t wrong_ = 0;
   Mismatch first_wrong_{};
@@ -85,6 +110,8 @@ struct Usage {
   int largest_size;
   std::vector<const char*> tests = {};  // the parts that can be run alone, if any
   std::vector<Option> options = {};
+  std::span<const Rung> rungs = {};  // the first is the default
+  bool takes_matrix = false;
 };
 
 // The whole of main(). Returns 0 if the results are right, 2 for a bad command line, and otherwise 1.

@@ -1,0 +1,12 @@
+// One work-item walks all the rows. Each sum waits for the adder to finish the one before, and the pipeline drains at
+// the end of every row.
+kernel void multiply(global const int* restrict row_starts, global const int* restrict columns,
+                     global const float* restrict values, global const float* restrict x, global float* restrict y,
+                     int rows) {
+  for (int row = 0; row < rows; ++row) {
+    const int end = row_starts[row + 1];
+    float sum = 0.0f;
+    for (int i = row_starts[row]; i < end; ++i) sum += values[i] * x[columns[i]];
+    y[row] = sum;
+  }
+}
