@@ -9,14 +9,17 @@
 #include "sim/compiler/options.hpp"
 #include "sim/compiler/process.hpp"
 #include "sim/core/installation.hpp"
+#include "sim/fpga/image.hpp"
 
 namespace triveni::compiler {
 namespace {
 
 std::filesystem::path installed_tool() { return installation_root() / "libexec/triveni/triveni-compiler"; }
 
+bool is_image(std::string_view binary) { return fpga::is_for_fpga(std::as_bytes(std::span(binary))); }
+
 Result perform(const Request& request) {
-  parse_options(request.options, request.step);
+  parse_options(request.options, request.step, request.target);
   try {
     const std::filesystem::path tool = installed_tool();
     const std::string question = request.encode();
@@ -40,7 +43,7 @@ Result build(const Source& source, std::string_view options, Target target) {
 }
 
 Result build_binary(const std::string& binary, std::string_view options, Target target) {
-  parse_options(options, Step::build);
+  parse_options(options, Step::build, target);
   if (kind_of(binary) != BinaryKind::executable) return link({binary}, "", target);
   return target_of(binary) == target ? Result{binary} : Result{.log = "error: the binary is for another device\n"};
 }
@@ -60,13 +63,14 @@ Result link(const std::vector<std::string>& binaries, std::string_view options, 
 std::string revision() { return toolchain_identity(installed_tool()).substr(0, 12); }
 
 std::optional<BinaryKind> kind_of(std::string_view binary) {
-  if (binary.starts_with("\177ELF")) return BinaryKind::executable;
+  if (binary.starts_with("\177ELF") || is_image(binary)) return BinaryKind::executable;
   if (const auto module = Module::decode(binary)) return module->kind;
   return std::nullopt;
 }
 
 std::optional<Target> target_of(std::string_view binary) {
   if (const auto module = Module::decode(binary)) return module->target;
+  if (is_image(binary)) return Target::fpga;
   if (!binary.starts_with(ELFMAG) || binary.size() < sizeof(Elf64_Ehdr)) return std::nullopt;
   Elf64_Ehdr header;
   std::memcpy(&header, binary.data(), sizeof header);

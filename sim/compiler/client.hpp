@@ -32,12 +32,14 @@ inline constexpr std::array language_extensions{
 };
 inline constexpr std::array gpu_extensions{"cl_khr_subgroups", "cl_khr_3d_image_writes", "cl_khr_depth_images",
                                            "cl_khr_image2d_from_buffer", "cl_triveni_agent_dispatch"};
+inline constexpr std::array fpga_extensions{"cl_altera_channels", "cl_intel_channels"};
 
-enum class Target : std::uint8_t { gpu, cpu };
+enum class Target : std::uint8_t { gpu, cpu, fpga };
 
 inline std::vector<const char*> extensions_of(Target target) {
   std::vector all(language_extensions.begin(), language_extensions.end());
   if (target == Target::gpu) all.insert(all.end(), gpu_extensions.begin(), gpu_extensions.end());
+  if (target == Target::fpga) all.insert(all.end(), fpga_extensions.begin(), fpga_extensions.end());
   return all;
 }
 
@@ -59,9 +61,9 @@ public:
   using Error::Error;
 };
 
-// Options are those of clBuildProgram, clCompileProgram and clLinkProgram.
-// Every binary is for one target, and a step refuses those of the other.
-// Makes a code object.
+// Options are those of clBuildProgram, clCompileProgram and clLinkProgram. The FPGA takes aoc's too.
+// Every binary is for one target, and a step refuses those of the others.
+// Makes a code object, which for the FPGA is an image.
 Result build(const Source& source, std::string_view options, Target target = Target::gpu);
 // The same from a binary of any kind. A code object stays as it is.
 Result build_binary(const std::string& binary, std::string_view options, Target target = Target::gpu);

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cctype>
 
-#include "sim/compiler/client.hpp"
-
 namespace triveni::compiler {
 namespace {
 
@@ -73,26 +71,52 @@ bool take_compile_option(const std::string& word, Options& options) {
   return true;
 }
 
+using Word = std::vector<std::string>::const_iterator;
+
+// aoc's options have two dashes before its release 17, and one since. A value follows `=`, or is the next word.
+bool take_fpga_option(Word& word, Word end, Options& options) {
+  if (!word->starts_with('-')) return false;
+  const std::string option = word->substr(word->starts_with("--") ? 2 : 1);
+  const std::string name = option.substr(0, option.find('='));
+  if (is_one_of(name, {"no-interleaving", "board", "board-package", "fmax", "clock", "seed", "const-cache-bytes"})) {
+    if (name == option && word + 1 == end) throw InvalidOptions("the option {} needs a value", *word);
+    if (name == option) ++word;
+  } else if (!is_one_of(name, {"fp-relaxed", "ffp-reassociate", "sw-dimm-partition", "fpc", "ffp-contract", "march",
+                               "report", "profile", "high-effort", "fast-compile", "parallel", "v", "W"})) {
+    return false;
+  }
+  // The others choose what the system's configuration does here, or steer the vendor's tools.
+  if (is_one_of(name, {"fp-relaxed", "ffp-reassociate"})) options.for_clang.emplace_back("-D__TRIVENI_RELAXED__");
+  if (is_one_of(name, {"no-interleaving", "sw-dimm-partition"})) options.for_clang.emplace_back("-D__TRIVENI_BANKED__");
+  return true;
+}
+
+// -D, -U or -I.
+void take_preprocessor_option(Word& word, Word end, Options& options) {
+  const std::string flag = word->substr(0, 2);
+  std::string value = word->substr(2);
+  if (value.empty() && word + 1 != end) value = *++word;
+  if (value.empty()) throw InvalidOptions("the option {} needs a value", flag);
+  if (flag == "-I") options.include_folders.push_back(value);
+  options.for_clang.push_back(flag + value);
+}
+
 }  // namespace
 
-Options parse_options(std::string_view text, Step step) {
+Options parse_options(std::string_view text, Step step, Target target) {
   Options options;
   const std::vector<std::string> words = split_words(text);
   for (auto word = words.begin(); word != words.end(); ++word) {
-    const std::string flag = word->substr(0, 2);
     if (word->empty() || take_math_option(*word, options)) continue;
     if (step == Step::link) {
       options.create_library |= *word == "-create-library";
       if (!is_one_of(*word, {"-create-library", "-enable-link-options"})) {
         throw InvalidOptions("unknown link option '{}'", *word);
       }
-    } else if (is_one_of(flag, {"-D", "-U", "-I"})) {
-      std::string value = word->substr(2);
-      if (value.empty() && word + 1 != words.end()) value = *++word;
-      if (value.empty()) throw InvalidOptions("the option {} needs a value", flag);
-      if (flag == "-I") options.include_folders.push_back(value);
-      options.for_clang.push_back(flag + value);
-    } else if (!take_compile_option(*word, options)) {
+    } else if (is_one_of(word->substr(0, 2), {"-D", "-U", "-I"})) {
+      take_preprocessor_option(word, words.end(), options);
+    } else if (!take_compile_option(*word, options) &&
+               !(target == Target::fpga && take_fpga_option(word, words.end(), options))) {
       throw InvalidOptions("unknown build option '{}'", *word);
     }
   }

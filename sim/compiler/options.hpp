@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "sim/compiler/client.hpp"
+
 namespace triveni::compiler {
 
 enum class Step : std::uint8_t { build, compile, link };
@@ -23,6 +25,6 @@ struct Options {
 };
 
 // Throws InvalidOptions.
-Options parse_options(std::string_view text, Step step);
+Options parse_options(std::string_view text, Step step, Target target = Target::gpu);
 
 }  // namespace triveni::compiler

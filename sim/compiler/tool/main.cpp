@@ -82,7 +82,7 @@ gcn::Sources sources_of(const Request& request, const Reply& reply) {
 
 Reply answer(const Request& request) {
   Workshop workshop;
-  Options options = parse_options(request.options, request.step);
+  Options options = parse_options(request.options, request.step, request.target);
   Reply reply{.cacheable = true};
   const Module module = request.step == Step::link ? link_modules(workshop, request.inputs, request.target)
                                                    : compile_source(workshop, request, options, reply);
