@@ -90,6 +90,7 @@ private:
       this, "host_code", {"concurrent", {"concurrent", "all", "none"}, "When the program's own threads are timed"}};
   Design design_{this};
   Statistics statistics_{this};
+  EnergyModel energy_{this, core_count_, design_, statistics_};
   std::vector<std::unique_ptr<Module>> modules_{ceil_div(core_count_, Design::cores_per_module)};
   std::deque<Site> sites_;
 };

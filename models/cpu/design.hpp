@@ -106,4 +106,24 @@ struct Statistics {
   Counter store_queue_stalls{cpu, "store_queue_stalls", Unit::cycles, "Further time for the store queue"};
 };
 
+struct EnergyModel {
+  Model* cpu;
+  std::uint64_t cores;
+  const Design& design;
+  const Statistics& counts;
+
+  VoltageScaling voltage{cpu, 3'700'000'000};
+  EnergyCost cycle{cpu, "cycle", {1500 * picojoule, "A cycle of a core that runs a thread"}, {&counts.cycles}};
+  EnergyCost operation{
+      cpu, "operation", {400 * picojoule, "An operation, from decoding to retirement"}, {&counts.operations}};
+  EnergyCost vector{
+      cpu, "vector_operation", {300 * picojoule, "What the FPU adds to that"}, {&counts.vector_operations}};
+  EnergyCost misprediction{cpu, "misprediction", {8 * nanojoule, "The work on a wrong path"}, {&counts.mispredictions}};
+  SramEnergy l1d{cpu, "l1d", design.l1d_size, cores, {&counts.loads, &counts.stores, &counts.l1d_misses}};
+  // Fetch reads another line at about every branch.
+  SramEnergy l1i{
+      cpu, "l1i", design.l1i_size, ceil_div(cores, Design::cores_per_module), {&counts.branches, &counts.l1i_misses}};
+  StaticPower core{cpu, "core", {1000 * milliwatt, "An idle core's logic", 1.0 * cores}};
+};
+
 }  // namespace triveni::cpu

@@ -25,7 +25,7 @@ struct Run {
 // Lanes with the address of the lane before are left out: after a load, call copy_to_repeating_lanes().
 // Atomics are never merged, so each of their runs is one lane.
 template <typename Visit>
-void for_each_run(const AddressSpace& space, const gcn::VectorAccess& access, Visit visit) {
+void for_each_run(const AddressSpace& space, Process process, const gcn::VectorAccess& access, Visit visit) {
   const bool merge = access.kind != gcn::AccessKind::atomic;
   const gcn::LaneMask distinct = merge ? access.lanes & ~access.repeats : access.lanes;
   const gcn::LaneMask continuing = merge ? access.follows & distinct << 1 : 0;
@@ -34,7 +34,8 @@ void for_each_run(const AddressSpace& space, const gcn::VectorAccess& access, Vi
   for (unsigned element = 0; element < access.elements; ++element) {
     for (gcn::LaneMask heads = distinct & ~continuing; heads != 0; heads &= heads - 1) {
       const unsigned lane = std::countr_zero(heads);
-      const Address address = element == 0 ? access.addresses[lane] : access.address_of(lane, element);
+      const Address address =
+          in_process(process, element == 0 ? access.addresses[lane] : access.address_of(lane, element));
       const std::uint32_t bytes = (1 + std::countr_one(continuing >> lane >> 1)) * access.bytes;
       const std::uint32_t staged = (element * gcn::wavefront_size + lane) * access.bytes;
       if (!mapping->holds(address, bytes)) {
@@ -79,7 +80,7 @@ template <typename Visit>
 void for_each_run(const AddressSpace& space, const gcn::ScalarLoad& load, const gcn::Wavefront& state, Visit visit) {
   const std::uint32_t bytes = load.dwords * sizeof(std::uint32_t);
   for (std::uint32_t done = 0; done < bytes;) {
-    const Address address = load.address + done;
+    const Address address = in_process(process_of(state.pc), load.address) + done;
     const auto in_line = std::min<std::uint32_t>(bytes - done, line_bytes - address % line_bytes);
     visit(Run{mapping_for(space, address, state), address, in_line, done, 0});
     done += in_line;

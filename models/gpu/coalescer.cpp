@@ -6,7 +6,7 @@
 
 namespace triveni::gpu {
 
-void Coalescer::coalesce(const AddressSpace& space, const gcn::VectorAccess& access) {
+void Coalescer::coalesce(const AddressSpace& space, Process process, const gcn::VectorAccess& access) {
   lines_.clear();
   pieces_.clear();
   // Most lines are new, and this filter says so without a search.
@@ -30,7 +30,7 @@ void Coalescer::coalesce(const AddressSpace& space, const gcn::VectorAccess& acc
     }
   };
 
-  for_each_run(space, access, [&](const Run& run) {
+  for_each_run(space, process, access, [&](const Run& run) {
     const Address physical = run.mapping.physical(run.address);
     for (std::uint32_t done = 0; done < run.bytes;) {
       const auto bytes = std::min<std::uint32_t>(run.bytes - done, line_bytes - (physical + done) % line_bytes);

@@ -27,7 +27,7 @@ public:
   };
 
   // Throws an AccessFault if a lane may not access its address.
-  void coalesce(const AddressSpace& space, const gcn::VectorAccess& access);
+  void coalesce(const AddressSpace& space, Process process, const gcn::VectorAccess& access);
 
   // In the order of their first lanes.
   const std::vector<Line>& lines() const { return lines_; }

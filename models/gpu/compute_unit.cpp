@@ -81,7 +81,7 @@ void ComputeUnit::start_wave(Kernel& kernel, Group& group, std::uint32_t index_i
                         .group_id = group.id,
                         .group_size = group.size,
                         .index_in_group = index_in_group,
-                        .scratch_base = launch.scratch + wave.scratch_place * scratch_stride,
+                        .scratch_base = within_process(launch.scratch) + wave.scratch_place * scratch_stride,
                         .scratch_bytes = launch.packet.private_bytes});
   // As HW_REG_HW_ID has them: the wavefront, the SIMD and the compute unit.
   wave.state.hardware_id = wave.slot / simd_count | wave.simd() << 4 | index_ % 16 << 8;

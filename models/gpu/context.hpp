@@ -3,6 +3,7 @@
 
 #include "sim/core/model.hpp"
 #include "sim/isa/instruction.hpp"
+#include "sim/isa/memory_access.hpp"
 
 namespace triveni::gpu {
 
@@ -83,10 +84,43 @@ struct Statistics {
   }};
 };
 
+struct EnergyModel {
+  Model* gpu;
+  const Parameters& parameters;
+  const Statistics& counts;
+
+  const Counter* instructions_of(gcn::Unit unit) const { return &counts.by_unit.at(static_cast<std::size_t>(unit)); }
+  double register_kibibytes() const {
+    return simd_count * 4.0 * (gcn::wavefront_size * parameters.vector_registers + parameters.scalar_registers) /
+           kibibyte;
+  }
+
+  VoltageScaling voltage{gpu, 720'000'000};
+  EnergyCost instruction{gpu, "instruction", {300 * picojoule, "Issuing any instruction"}, {&counts.instructions}};
+  EnergyCost lane{
+      gpu, "lane", {40 * picojoule, "An active lane's operation, with its registers"}, {&counts.active_lanes}};
+  EnergyCost simd_cycle{gpu, "simd_cycle", {200 * picojoule, "A cycle of a busy SIMD"}, {&counts.vector_alu_busy}};
+  EnergyCost vector_access{gpu,
+                           "vector_access",
+                           {1500 * picojoule, "Moving a wavefront's addresses and data, to the LDS or the L1"},
+                           {instructions_of(gcn::Unit::vector_memory), instructions_of(gcn::Unit::local_memory)}};
+  EnergyCost texel{gpu, "texel", {20 * picojoule, "Converting and filtering a texel"}, {&counts.texels}};
+  SramEnergy lds{gpu,
+                 "lds",
+                 parameters.lds_size,
+                 parameters.compute_units,
+                 {instructions_of(gcn::Unit::local_memory), &counts.bank_conflicts}};
+  StaticPower unit{
+      gpu, "compute_unit", {400 * milliwatt, "An idle compute unit's logic", 1.0 * parameters.compute_units}};
+  StaticPower registers{
+      gpu, "registers", {570 * microwatt, "Leakage of each KiB", register_kibibytes() * parameters.compute_units}};
+};
+
 struct Context {
   Model& gpu;
   Parameters parameters{&gpu};
   Statistics statistics{&gpu};
+  EnergyModel energy{&gpu, parameters, statistics};
   const Clock clock = gpu.clock();
   const AddressSpace& address_space = gpu.simulation().address_space();
   const std::vector<Observer*>& instruction_observers = gpu.simulation().observers().of_instructions;

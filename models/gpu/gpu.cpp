@@ -28,7 +28,7 @@ public:
   }
 
   void when_only_spinning(std::function<void(Time since)> interrupt) override {
-    watchdog_.set_alarm([this, interrupt = std::move(interrupt)](Time since) {
+    watchdog_.add_alarm([this, interrupt = std::move(interrupt)](Time since) {
       if (!dispatch_.pending()) interrupt(since);
     });
   }
@@ -78,6 +78,7 @@ private:
     KernelRecord& record = kernel.launch.record;
     record.name = simulation().locate(packet.kernel_object).kernel;
     record.device = "gpu";
+    record.process = process_of(packet.kernel_object);
     record.parent = kernel.launch.parent;
     record.grid = packet.grid;
     record.groups = 1;

@@ -66,8 +66,8 @@ void Interpreter::load_scalars(const gcn::Instruction& instruction, Wave& wave) 
   gcn::finish_scalar_load(load, staging, wave.state);
 }
 
-[[gnu::always_inline]] inline void Interpreter::load(gcn::VectorAccess& access) const {
-  for_each_run(context_.address_space, access, [&](const Run& run) {
+[[gnu::always_inline]] inline void Interpreter::load(Process process, gcn::VectorAccess& access) const {
+  for_each_run(context_.address_space, process, access, [&](const Run& run) {
     copy_bytes(&access.data[run.staged], run.mapping.backing(run.address), run.bytes);
   });
   copy_to_repeating_lanes(access);
@@ -78,7 +78,7 @@ void Interpreter::filter(const gcn::Instruction& instruction, Wave& wave) {
   later_taps_.resize(access_.taps - 1);
   for (unsigned tap = 1; gcn::VectorAccess & access : later_taps_) {
     gcn::begin_tap(instruction, wave.state, tap++, access);
-    load(access);
+    load(wave.process(), access);
   }
   gcn::finish_access(access_, wave.state);
   for (const gcn::VectorAccess& access : later_taps_) gcn::finish_access(access, wave.state);
@@ -90,15 +90,15 @@ void Interpreter::access_memory(const gcn::Instruction& instruction, Wave& wave)
   std::byte* staging = access_.data.data();
   wave.note_access(access_);
   if (access_.kind == gcn::AccessKind::load) {
-    load(access_);
+    load(wave.process(), access_);
     if (access_.taps > 1) return filter(instruction, wave);
   } else if (access_.kind == gcn::AccessKind::store) {
-    for_each_run(space, access_, [&](const Run& run) {
+    for_each_run(space, wave.process(), access_, [&](const Run& run) {
       copy_bytes(run.mapping.backing(run.address), staging + run.staged, run.bytes);
     });
     ++context_.changes;
   } else {
-    for_each_run(space, access_, [&](const Run& run) {
+    for_each_run(space, wave.process(), access_, [&](const Run& run) {
       context_.changes += gcn::apply_atomic(access_, run.lane, run.mapping.backing(run.address)) ? 1 : 0;
     });
   }

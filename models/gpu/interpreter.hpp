@@ -20,7 +20,7 @@ private:
   void load_scalars(const gcn::Instruction& instruction, Wave& wave);
   void access_memory(const gcn::Instruction& instruction, Wave& wave);
   void filter(const gcn::Instruction& instruction, Wave& wave);
-  void load(gcn::VectorAccess& access) const;
+  void load(Process process, gcn::VectorAccess& access) const;
 
   Context& context_;
   Handlers handlers_;

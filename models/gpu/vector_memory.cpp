@@ -19,8 +19,8 @@ AtomicUpdate::Effect PendingAccess::apply(const Message& request, std::byte* lin
   return effect;
 }
 
-[[gnu::always_inline]] inline void VectorMemory::prepare(PendingAccess& pending) {
-  pending.coalescer.coalesce(context_.address_space, pending.access);
+[[gnu::always_inline]] inline void VectorMemory::prepare(PendingAccess& pending, const Wave& wave) {
+  pending.coalescer.coalesce(context_.address_space, wave.process(), pending.access);
   constexpr std::array requests{Request::read, Request::write, Request::atomic};
   pending.request = requests[static_cast<std::size_t>(pending.access.kind)];
   pending.requests = pending.coalescer.lines().size();
@@ -47,7 +47,7 @@ bool VectorMemory::issue(const gcn::Instruction& instruction, TimedWave& timed, 
   if (accesses) {
     gcn::begin_access(instruction, wave.state, pending.access);
     wave.note_access(pending.access);
-    prepare(pending);
+    prepare(pending, wave);
   } else {
     // An invalidation of the L1, which keeps its place among the accesses.
     gcn::execute(instruction, wave.state);
@@ -82,7 +82,7 @@ void VectorMemory::enqueue_texels(const gcn::Instruction& instruction, PendingAc
     PendingAccess& pending = tap == 0 ? first : take_spare();
     if (tap > 0) {
       gcn::begin_tap(instruction, timed.wave->state, tap, pending.access);
-      prepare(pending);
+      prepare(pending, *timed.wave);
     }
     context_.statistics.texels += std::popcount(pending.access.lanes);
     pending.issue_cycles = instruction.cycles / taps;

@@ -39,7 +39,7 @@ public:
 
 private:
   PendingAccess& take_spare();
-  void prepare(PendingAccess& pending);
+  void prepare(PendingAccess& pending, const Wave& wave);
   void enqueue(PendingAccess& pending, TimedWave& timed);
   void enqueue_texels(const gcn::Instruction& instruction, PendingAccess& first, TimedWave& timed);
   void on_room(Out& /*socket*/) { send_lines(context_.now()); }

@@ -25,9 +25,9 @@ void Watchdog::look() {
   } else if (quiet_periods_ % 2 == 0) {
     for (Wave* wave : waves) wave->probe.watch_for_repeat();
   } else {
-    if (quiet_periods_ > 1 && all_stuck(waves) && alarm_) {
+    if (quiet_periods_ > 1 && all_stuck(waves) && !alarms_.empty()) {
       report_ = describe(waves);
-      alarm_(snapshots_at_);
+      for (const auto& alarm : alarms_) alarm(snapshots_at_);
     }
     snapshots_at_ = context_.gpu.now();
     for (Wave* wave : waves) wave->probe.take_snapshot();

@@ -12,7 +12,7 @@ class Watchdog {
 public:
   Watchdog(Context& context, std::deque<ComputeUnit>& units) : context_(context), units_(units) {}
 
-  void set_alarm(std::function<void(Time since)> alarm) { alarm_ = std::move(alarm); }
+  void add_alarm(std::function<void(Time since)> alarm) { alarms_.push_back(std::move(alarm)); }
   void start();
   void stop();
   // As of the last alarm.
@@ -27,7 +27,7 @@ private:
 
   Context& context_;
   std::deque<ComputeUnit>& units_;
-  std::function<void(Time since)> alarm_;
+  std::vector<std::function<void(Time since)>> alarms_;
   std::uint64_t changes_seen_ = 0;
   unsigned quiet_periods_ = 0;
   Time snapshots_at_ = 0;

@@ -74,6 +74,7 @@ struct Wave {
   std::vector<gcn::VectorRegister> registers;
 
   unsigned simd() const { return slot % simd_count; }
+  Process process() const { return process_of(issued_pc); }
   Requester requester() const { return {issued_pc, unit, slot}; }
 
   // What both modes do with every instruction, before and after running it.

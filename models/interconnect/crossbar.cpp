@@ -91,6 +91,8 @@ private:
   Counter requests_{this, "requests", Unit::count, "Requests that crossed"};
   Counter bytes_{this, "bytes", Unit::bytes, "Data that crossed, both ways"};
   Counter queue_time_{this, "queue_time", Unit::time, "Picoseconds that requests waited for their output, summed"};
+  EnergyCost request_energy_{this, "request", {40 * picojoule, "A request's and its answer's headers"}, {&requests_}};
+  EnergyCost byte_energy_{this, "byte", {4 * picojoule, "A byte of data"}, {&bytes_}};
 
   In in_{this, "in", method<&Crossbar::accept>(this)};
   FanOut out_{this, "out", {method<&Crossbar::on_response>(this), method<&Crossbar::on_room>(this)}};

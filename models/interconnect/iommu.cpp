@@ -170,6 +170,7 @@ private:
   Counter entries_read_{this, "entries_read", Unit::count, "Entries that walks read from memory"};
   Counter faults_{this, "faults", Unit::count, "Page faults"};
   Counter queue_time_{this, "queue_time", Unit::time, "Picoseconds that requests waited for room, summed"};
+  EnergyCost energy_{this, "lookup", {15 * picojoule, "Looking up a TLB"}, {&requests_, &shared_hits_, &miss_count_}};
 
   In in_{this, "in", method<&Iommu::accept>(this)};
   Out out_{this, "out", {method<&Iommu::on_response>(this), method<&Iommu::on_room>(this)}};

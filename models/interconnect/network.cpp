@@ -82,6 +82,11 @@ private:
                                                  {this, "probes", Unit::count, "Packets of the probe class"},
                                                  {this, "responses", Unit::count, "Packets of the response class"}}};
   Counter bytes_{this, "bytes", Unit::bytes, "Data that packets carried"};
+  EnergyCost packet_energy_{this,
+                            "packet",
+                            {30 * picojoule, "A header, whatever its route"},
+                            {&packets_.at(0), &packets_.at(1), &packets_.at(2)}};
+  EnergyCost byte_energy_{this, "byte", {4 * picojoule, "A byte of data, whatever its route"}, {&bytes_}};
 
   In in_{this, "in", method<&PacketNetwork::accept>(this)};
   std::unique_ptr<Topology> topology_;

@@ -79,6 +79,8 @@ private:
   Counter bytes_to_host_{this, "bytes_to_host", Unit::bytes, "Their packets, with headers"};
   Counter bytes_to_device_{this, "bytes_to_device", Unit::bytes, "Their completions, with headers"};
   Counter queue_time_{this, "queue_time", Unit::time, "Picoseconds that requests waited for the lanes, summed"};
+  EnergyCost energy_{this, "byte", {80 * picojoule, "A byte on the link"}, {&bytes_to_host_, &bytes_to_device_}};
+  StaticPower power_{this, "lane", {100 * milliwatt, "Both ends of an idle lane", 1.0 * lanes_}};
 
   In in_{this, "in", method<&PcieLink::accept>(this)};
   Out out_{this, "out", {method<&PcieLink::on_response>(this), method<&PcieLink::on_room>(this)}};

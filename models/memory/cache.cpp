@@ -145,8 +145,10 @@ private:
       message.time += clock().period();
       out_.send(message);
     } else {
+      const bool missed = waited || transition.does(Action::allocate);
       ++accesses_;
-      ++(waited || transition.does(Action::allocate) ? miss_count_ : hits_);
+      ++(missed ? miss_count_ : hits_);
+      if (!missed) array_.note_hit(line, message);
       respond(message, message.time + latency_time_);
     }
   }
@@ -154,9 +156,10 @@ private:
   void allocate(Index line, const Message& request) {
     if (lines_[line].state != protocol::absent) {
       ++evictions_;
+      array_.note_eviction(line);
       maintain(line, Trigger::evict, request.time);
     }
-    array_.assign(line, request.line());
+    array_.insert(line, request);
   }
 
   void fetch(Index line, const Message& cause) {
@@ -307,6 +310,7 @@ private:
   Counter evictions_{this, "evictions", Unit::count, "Lines replaced to make room"};
   Counter write_backs_{this, "write_backs", Unit::count, "Dirty lines written to the next level"};
   Counter queue_time_{this, "queue_time", Unit::time, "Picoseconds that requests waited to be looked up, summed"};
+  SramEnergy energy_{this, "array", shape_.slice_bytes(), 1, {&accesses_, &forwarded_, &fetches_, &write_backs_}};
 
   In in_{this, "in", method<&Cache::accept>(this)};
   Out out_{this, "out", {method<&Cache::on_response>(this), method<&Cache::on_room>(this)}};

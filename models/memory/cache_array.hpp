@@ -1,4 +1,5 @@
-// The tags of a cache, with least-recently-used replacement. Its owner keeps whatever else a way has, by its index.
+// The tags of a cache, with least-recently-used replacement unless it is given a policy. Its owner keeps whatever else
+// a way has, by its index.
 #pragma once
 
 #include <emmintrin.h>
@@ -7,7 +8,9 @@
 #include <utility>
 #include <vector>
 
+#include "models/memory/replacement.hpp"
 #include "sim/core/divisor.hpp"
+#include "sim/core/error.hpp"
 #include "sim/core/units.hpp"
 
 namespace triveni {
@@ -18,8 +21,8 @@ public:
   static constexpr Index none = ~Index{0};
   static constexpr std::uint64_t most_ways = 64;
 
-  CacheArray(Index sets, Index ways)
-      : sets_(sets), ways_(ways), size_(sets * ways), tags_(size_ + tags_at_once, no_tag) {
+  CacheArray(Index sets, Index ways, std::unique_ptr<ReplacementPolicy> policy = nullptr)
+      : sets_(sets), ways_(ways), size_(sets * ways), tags_(size_ + tags_at_once, no_tag), policy_(std::move(policy)) {
     order_.reserve(size_ + sets);
     for (Index set = 0, line = 0; set < sets; ++set) {
       for (Index way = 0; way < ways; ++way, ++line) {
@@ -47,13 +50,26 @@ public:
     return matches == 0 ? none : first + std::countr_zero(matches);
   }
 
-  // A free way, else the least recently used one, or `none` if all are locked.
+  // A free way, else the one to replace, or `none` if all are locked.
   Index victim(Index set) const {
     const Index oldest = order_[size() + set].newer;
-    return oldest < size() ? oldest : none;
+    if (oldest >= size()) return none;
+    return policy_ && tags_[oldest] != no_tag ? ask_policy(set) : oldest;
   }
 
   void assign(Index index, Address line) { tags_[index] = line / line_bytes; }
+
+  // What a policy hears of. The first includes assign().
+  void insert(Index index, const Message& request) {
+    assign(index, request.line());
+    if (policy_) policy_->inserted(index / ways_, index % ways_, request);
+  }
+  void note_hit(Index index, const Message& request) {
+    if (policy_ && index < size()) policy_->hit(index / ways_, index % ways_, request);
+  }
+  void note_eviction(Index index) {
+    if (policy_) policy_->evicted(index / ways_, index % ways_);
+  }
 
   void touch(Index index) {
     lock(index);
@@ -86,6 +102,19 @@ private:
 
   Index head_of(Index index) const { return size() + index / ways_; }
 
+  [[gnu::noinline]] Index ask_policy(Index set) const {
+    const Index first = set * ways_.value();
+    ReplacementPolicy::Ways candidates = 0;
+    for (Index line = order_[size() + set].newer; line < size(); line = order_[line].newer) {
+      candidates |= ReplacementPolicy::Ways{1} << (line - first);
+    }
+    const std::size_t way = policy_->choose(set, candidates);
+    if (way >= most_ways || (candidates >> way & 1) == 0) {
+      throw Error("a replacement policy chose way {}, which is not among the candidates {:#b}", way, candidates);
+    }
+    return first + way;
+  }
+
   void insert_after(Index older, Index index) {
     const Index newer = std::exchange(order_[older].newer, index);
     order_[newer].older = index;
@@ -97,6 +126,7 @@ private:
   Index size_;
   std::vector<Tag> tags_;
   std::vector<Neighbours> order_;
+  std::unique_ptr<ReplacementPolicy> policy_;
 };
 
 }  // namespace triveni

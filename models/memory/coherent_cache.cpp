@@ -148,6 +148,7 @@ private:
     }
     ++accesses_;
     ++(waited ? miss_count_ : hits_);
+    if (!waited) array_.note_hit(plan.slot, request);
     const Cycle rounds = store_.perform(plan.slot, request).rounds;
     if (is_way(plan.slot) && !table().is_transient(plan.transition.next)) array_.touch(plan.slot);
     lend(lines_[plan.slot], request);
@@ -176,13 +177,14 @@ private:
     if (shape_.slices() > 1 && slice_for(line) != copy())
       refuse("its slices must all be behind a crossbar that deals out the addresses", {"slices"});
     if (lines_[way].state != protocol::absent) evict(way, request.time + clock().period());
-    array_.assign(way, line);
+    array_.insert(way, request);
     if (regions_) regions_->add_line(domain().region_of(line));
   }
 
   // A line that cannot go at once moves to a register, so that its way is free.
   void evict(Slot way, Time time) {
     ++evictions_;
+    array_.note_eviction(way);
     const Address line = array_.address(way);
     const Transition transition = transition_for(way, Trigger::evict, line);
     if (std::exchange(lines_[way].user, nobody) != nobody) in_.revoke(line, Permission::none, Revocation::eviction);
@@ -360,6 +362,8 @@ private:
   Counter probes_{this, "probes", Unit::count, "Probes received"};
   Counter supplies_{this, "supplies", Unit::count, "Probes answered with data"};
   Counter queue_time_{this, "queue_time", Unit::time, "Picoseconds that requests waited to be looked up, summed"};
+  SramEnergy energy_{this, "array", shape_.slice_bytes(), 1, {&accesses_, &fetches_, &write_backs_, &supplies_}};
+  EnergyCost probe_energy_{this, "probe", {20 * picojoule, "Looking up a probe's tags"}, {&probes_}};
 
   In in_{this, "in", method<&CoherentCache::accept>(this)};
   FanOut memory_{this, "memory", {method<&CoherentCache::on_memory>(this)}};

@@ -308,6 +308,8 @@ private:
   Counter memory_reads_{this, "memory_reads", Unit::count, "Lines read from memory"};
   Counter memory_writes_{this, "memory_writes", Unit::count, "Lines written to memory, in whole or in part"};
   Counter queue_time_{this, "queue_time", Unit::time, "Picoseconds that requests waited to be taken up, summed"};
+  EnergyCost energy_{this, "request", {100 * picojoule, "Serving a request or a recall"}, {&requests_, &recalls_}};
+  SramEnergy filter_energy_{this, "filter", filter_entries_ * 4, 1, {&requests_}};  // a tag and its holders are 4 B
 
   Out memory_{this, "memory", {method<&Directory::on_memory>(this)}};
   DelayQueue from_memory_{this, method<&Directory::take_from_memory>(this)};

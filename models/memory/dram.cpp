@@ -79,6 +79,7 @@ private:
     if (burst.reader != nullptr) {
       give_data(burst);
       read_cycles_ += done - burst.arrival;
+      read_latencies_.add(clock().time(done + latency_ - burst.arrival));
       respond(*burst.reader, clock().time(done + latency_));
     }
     if (!reads_.empty() || !writes_.empty()) schedule(decide_, clock().time(next_decision()));
@@ -95,6 +96,13 @@ private:
   Counter bytes_written_{this, "bytes_written", Unit::bytes, "Data written, in whole bursts"};
   Counter read_cycles_{this, "read_cycles", Unit::cycles, "Time from joining the queue to data, summed over reads"};
   Counter queue_time_{this, "queue_time", Unit::time, "Picoseconds that requests waited for room in a queue, summed"};
+  EnergyCost read_energy_{this, "read", {6620 * picojoule, "A burst, in the chips", 1.0 / line_bytes}, {&bytes_read_}};
+  EnergyCost write_energy_{
+      this, "write", {5090 * picojoule, "A burst, in the chips", 1.0 / line_bytes}, {&bytes_written_}};
+  EnergyCost bus_energy_{
+      this, "bus", {32 * picojoule, "A byte through the controller and the pins"}, {&bytes_read_, &bytes_written_}};
+  StaticPower power_{this, "controller", {500 * milliwatt, "An idle controller and its pins"}};
+  Histogram& read_latencies_ = simulation().latencies()[key()].reads;
 
   In in_{this, "in", method<&Dram::accept>(this)};
   const AddressSpace& space_ = simulation().address_space();

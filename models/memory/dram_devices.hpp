@@ -74,6 +74,13 @@ private:
   Counter row_misses_{channel_, "row_misses", Unit::count, "Bursts that opened a row"};
   Counter refreshes_{channel_, "refreshes", Unit::count, "Refreshes of a rank while the channel was in use"};
   Counter busy_{channel_, "busy_cycles", Unit::cycles, "Time that the data bus carried data"};
+  EnergyCost activation_energy_{
+      channel_, "activation", {15'480 * picojoule, "Opening and closing a row"}, {&row_misses_}};
+  StaticPower standby_power_{channel_, "standby", {528 * milliwatt, "An idle rank", 1.0 * rank_count_}};
+  StaticPower refresh_power_{channel_,
+                             "refresh",
+                             {2472 * milliwatt, "What a rank draws besides while it refreshes",
+                              1.0 * rank_count_* refresh_time_ / refresh_interval_}};
 
   Divisor lines_in_row_{row_size_ / line_bytes};
   Divisor banks_in_rank_{bank_count_};

@@ -1,4 +1,6 @@
 // A DMA engine, as a set-up time and a rate. Its traffic does not pass through the interconnect or the DRAM.
+#include <deque>
+
 #include "sim/core/host_link.hpp"
 #include "sim/core/model.hpp"
 #include "sim/isa/devices.hpp"
@@ -24,17 +26,24 @@ public:
     const auto duration = static_cast<Time>(__uint128_t{bytes} * second / rate_for(direction));
     ++transfers_;
     bytes_ += bytes;
-    done_ = done;
     constexpr std::array labels{"to the device", "to the host", "within the device"};
-    span_ = {.track = "copy engine",
-             .index = copy(),
-             .label = labels.at(static_cast<std::size_t>(direction)),
-             .start = now(),
-             .bytes = bytes};
-    schedule(finish_, now() + clock().time(setup_) + duration);
+    const Time start = jobs_.empty() ? now() : jobs_.back().span.end;
+    jobs_.push_back({{.track = "copy engine",
+                      .index = copy(),
+                      .label = labels.at(static_cast<std::size_t>(direction)),
+                      .start = start,
+                      .end = start + clock().time(setup_) + duration,
+                      .bytes = bytes},
+                     done});
+    schedule(finish_, jobs_.front().span.end);
   }
 
 private:
+  struct Job {
+    SpanRecord span;
+    Callback<void()> done;
+  };
+
   static constexpr std::uint64_t megabyte = 1'000'000;
   static NumberSpec rate(std::uint64_t initial, std::string_view doc) {
     return {Unit::bandwidth, initial, megabyte, 10'000'000 * megabyte, doc};
@@ -43,9 +52,11 @@ private:
   std::uint64_t& rate_for(Direction direction) { return rates_.at(static_cast<std::size_t>(direction)); }
 
   void finish() {
-    span_.end = now();
-    for (Observer* observer : simulation().observers().of_spans) observer->span_ended(span_);
-    done_();
+    const Job job = jobs_.front();
+    jobs_.pop_front();
+    if (!jobs_.empty()) schedule(finish_, jobs_.front().span.end);
+    for (Observer* observer : simulation().observers().of_spans) observer->span_ended(job.span);
+    job.done();
   }
 
   Param setup_{this, "setup", {Unit::cycles, 1440, 0, 10'000'000, "Time before a transfer's first byte"}};
@@ -55,10 +66,10 @@ private:
   TextParam memory_{this, "buffers", {"unified", {"unified", "separate"}, "If separate, mapping a buffer copies it"}};
   Counter transfers_{this, "transfers", Unit::count, "Reads, writes, copies and fills of buffers"};
   Counter bytes_{this, "bytes", Unit::bytes, "Data that they moved"};
+  EnergyCost energy_{this, "byte", {250 * picojoule, "A byte, with its read and its write in DRAM"}, {&bytes_}};
 
   std::array<std::uint64_t, 3> rates_{to_device_, to_host_, within_device_};
-  Callback<void()> done_;
-  SpanRecord span_;
+  std::deque<Job> jobs_;  // the first is under way
   Event finish_{method<&RateLimitedCopyEngine::finish>(this)};
 };
 

@@ -34,6 +34,9 @@ struct Job {
   bool is_watched() const { return from_host != nullptr || command.event != 0; }
 };
 
+// A pointer that was read at `place`, and so belongs to the same process.
+Address pointer_at(Address place, Address pointer) { return pointer == 0 ? 0 : in_process(process_of(place), pointer); }
+
 class Scheduler final : public Model, public ChildScheduler, public DeviceScheduler {
 public:
   using Model::Model;
@@ -60,8 +63,8 @@ public:
     note_end(job);
   }
 
-  void set_scratch_source(std::function<Address(std::uint64_t)> allocate) override {
-    allocate_scratch_ = std::move(allocate);
+  void set_scratch_source(Process process, std::function<Address(std::uint64_t)> allocate) override {
+    scratch_[process].allocate = std::move(allocate);
   }
 
   bool quiet_since(Time time) const override {
@@ -99,6 +102,11 @@ public:
   }
 
 private:
+  struct Scratch {
+    std::function<Address(std::uint64_t)> allocate;
+    std::multimap<std::uint64_t, Address> spare;  // by size
+  };
+
   struct AwaitedEvent {
     bool is_users = false;
     std::vector<Job*> jobs;
@@ -122,6 +130,7 @@ private:
     std::vector<std::pair<Address, Command>> items;
     Address next = co_await firmware_.update<Address>(hub + offsetof(Hub, inbox), [](Address& inbox) { inbox = 0; });
     while (next != 0) {
+      next = pointer_at(hub, next);
       const auto command = co_await firmware_.read<Command>(next);
       if (command.item.earlier == not_yet_linked) {
         co_await firmware_.work(poll_interval_);
@@ -142,6 +151,9 @@ private:
   }
 
   Routine take_in(Address address, Command command) {
+    for (auto* pointer : {&command.item.pool, &command.parent, &command.event, &command.wait_list}) {
+      *pointer = pointer_at(address, *pointer);
+    }
     const auto found = running_.find(command.parent);
     if (found == running_.end()) refuse_damage();
     Job& parent = *found->second;
@@ -159,13 +171,16 @@ private:
       packet.header = {
           .type = aql::PacketType::kernel_dispatch, .acquire = aql::Scope::agent, .release = aql::Scope::agent};
       packet.hub = parent.launch.packet.hub;
+      packet.kernel_object = pointer_at(address, packet.kernel_object);
+      packet.kernarg = pointer_at(address, packet.kernarg);
     }
     if (command.waits_for_parent != 0) {
       ++job.obstacles;
       parent.held_children.push_back(&job);
     }
     for (std::uint32_t index = 0; index < command.wait_count; ++index) {
-      co_await wait_for(job, co_await firmware_.read<Address>(command.wait_list + index * sizeof(Address)));
+      const auto event = co_await firmware_.read<Address>(command.wait_list + index * sizeof(Address));
+      co_await wait_for(job, pointer_at(address, event));
     }
     clear_obstacle(job);
   }
@@ -233,7 +248,7 @@ private:
     }
     if (job.from_host == nullptr) {
       children_running_ -= job.started ? 1 : 0;
-      if (job.scratch_bytes > 0) spare_scratch_.emplace(job.scratch_bytes, job.launch.scratch);
+      if (job.scratch_bytes > 0) scratch_of(job).spare.emplace(job.scratch_bytes, job.launch.scratch);
       co_await firmware_.update<Item>(job.address, [](Item& item) { item.taken = 0; });
       co_await count_as_free(job.command.item.pool);
     }
@@ -257,7 +272,7 @@ private:
       event.completing_ns = times[1];
     });
     for (std::size_t index = 0; before.capture != 0 && job.status == 0 && index < times.size(); ++index) {
-      co_await firmware_.update<std::uint64_t>(before.capture + index * sizeof(std::uint64_t),
+      co_await firmware_.update<std::uint64_t>(pointer_at(job.address, before.capture) + index * sizeof(std::uint64_t),
                                                [&](std::uint64_t& value) { value = times[index]; });
     }
     co_await announce(job.command.event, job.status);
@@ -268,7 +283,7 @@ private:
       event.references -= count;
       if (event.references == 0) event.item.taken = 0;
     });
-    if (before.references == count) co_await count_as_free(before.item.pool);
+    if (before.references == count) co_await count_as_free(pointer_at(address, before.item.pool));
   }
 
   Routine count_as_free(Address pool) {
@@ -301,10 +316,12 @@ private:
     const std::uint64_t bytes = job.launch.packet.scratch_bytes(device_->properties().wavefront_slots);
     if (bytes == 0) return;
     job.scratch_bytes = std::bit_ceil(bytes);
-    const auto spare = spare_scratch_.find(job.scratch_bytes);
-    job.launch.scratch =
-        spare == spare_scratch_.end() ? allocate_scratch_(job.scratch_bytes) : spare_scratch_.extract(spare).mapped();
+    Scratch& scratch = scratch_of(job);
+    const auto spare = scratch.spare.extract(job.scratch_bytes);
+    job.launch.scratch = spare.empty() ? scratch.allocate(job.scratch_bytes) : spare.mapped();
   }
+
+  Scratch& scratch_of(const Job& job) { return scratch_.at(process_of(job.address)); }
 
   [[noreturn]] void refuse_damage() const { throw Error("{}: a kernel has overwritten a device queue", key()); }
 
@@ -320,8 +337,7 @@ private:
 
   KernelRunner* runner_ = nullptr;
   const ComputeDevice* device_ = nullptr;
-  std::function<Address(std::uint64_t)> allocate_scratch_;
-  std::multimap<std::uint64_t, Address> spare_scratch_;  // by size
+  std::map<Process, Scratch> scratch_;
 
   std::map<std::uint64_t, Job> jobs_;
   std::uint64_t last_serial_ = 0;

@@ -23,6 +23,27 @@ std::string launches(std::uint64_t count, std::string_view kind = {}) {
 }
 std::string listed(const Words& parts) { return fmt::to_string(fmt::join(parts, ", ")); }
 
+// The largest first, without those that hardly matter.
+std::string largest_shares(const std::map<std::string, double>& amounts) {
+  constexpr double smallest_share = 0.005;
+  std::multimap<double, std::string, std::greater<>> by_size;
+  double whole = 0;
+  for (const auto& [name, amount] : amounts) {
+    by_size.emplace(amount, name);
+    whole += amount;
+  }
+  Words parts;
+  for (const auto& [amount, name] : by_size) {
+    if (amount > smallest_share * whole) parts.push_back(fmt::format("{} {:.0f}%", name, 100 * amount / whole));
+  }
+  return listed(parts);
+}
+
+std::string energy_and_power(double nanojoules, double nanoseconds) {
+  if (nanojoules == 0 || nanoseconds == 0) return {};
+  return fmt::format("{}, at {:.1f} W", driver::readable_energy(nanojoules / 1e9), nanojoules / nanoseconds);
+}
+
 std::string figure_line(std::string_view label, const std::string& figure) {
   return figure.empty() ? "" : fmt::format("  {:16}{}\n", label, figure);
 }
@@ -39,6 +60,7 @@ public:
   std::string text() const {
     std::string block =
         fmt::format("{}: {}{}", kernel_.name, launches(kernel_.launches), on_gpu() ? "" : " on the CPU");
+    if (!kernel_.workload.empty()) block += fmt::format(", of {}", kernel_.workload);
     if (kernel_.unfinished != 0) block += fmt::format(" ({} unfinished)", kernel_.unfinished);
     block += "\n";
     const auto add = [&](std::string_view label, const std::string& figure) { block += figure_line(label, figure); };
@@ -51,6 +73,7 @@ public:
     if (on_gpu()) add("wavefront time", wavefront_time());
     add("hit rates", hit_rates());
     add("DRAM", dram());
+    add("energy", energy_and_power(kernel_.energy_nj, kernel_.time_ns));
     return block;
   }
 
@@ -90,24 +113,16 @@ private:
     return lanes == 0 ? "" : percentage(counter("gpu.active_lanes"), lanes);
   }
 
-  // The largest shares first, without those that hardly matter.
   std::string wavefront_time() const {
     constexpr std::string_view prefix = "gpu.time.";
-    constexpr double smallest_share = 0.005;
-    std::multimap<double, std::string, std::greater<>> activities;
-    double whole = 0;
+    std::map<std::string, double> activities;
     for (const auto& [name, cycles] : counters_) {
       if (!name.starts_with(prefix)) continue;
       std::string activity = name.substr(prefix.size());
       std::ranges::replace(activity, '_', ' ');
-      activities.emplace(cycles, activity);
-      whole += cycles;
+      activities[activity] = cycles;
     }
-    Words parts;
-    for (const auto& [cycles, activity] : activities) {
-      if (cycles > smallest_share * whole) parts.push_back(fmt::format("{} {:.0f}%", activity, 100 * cycles / whole));
-    }
-    return listed(parts);
+    return largest_shares(activities);
   }
 
   std::string hit_rates() const {
@@ -158,6 +173,23 @@ std::string cpu_block(const Totals& totals) {
                                              rate("cpu.l2.probes", "probes"), rate("cpu.atomics", "atomics")}));
 }
 
+std::string energy_block(const Totals& totals) {
+  const std::string whole = energy_and_power(totals.energy_nj, totals.time_ns);
+  if (whole.empty()) return {};
+  return "\nEnergy, estimated\n" + figure_line("chip and DRAM", whole) +
+         figure_line("shares", largest_shares(totals.component_energies_nj));
+}
+
+std::string mix_block(const Totals& totals) {
+  std::string block = totals.workloads.empty() ? "" : "\nWorkloads\n";
+  for (const WorkloadTotals& workload : totals.workloads) {
+    std::string figure = fmt::format("{}, from {}", readable_ns(workload.time_ns), readable_ns(workload.start_ns));
+    if (workload.slowdown != 0) figure += fmt::format("; {:.2f} times as long as alone", workload.slowdown);
+    block += figure_line(workload.name + " ", figure);
+  }
+  return block;
+}
+
 }  // namespace
 
 std::string summarise(const Totals& totals) {
@@ -170,7 +202,7 @@ std::string summarise(const Totals& totals) {
   if (totals.partial)
     text += fmt::format("These results are partial: {}\n", totals.reason.substr(0, totals.reason.find('\n')));
   for (const KernelTotals& kernel : totals.kernels) text += "\n" + KernelBlock(totals, kernel).text();
-  return text + cpu_block(totals);
+  return text + cpu_block(totals) + mix_block(totals) + energy_block(totals);
 }
 
 }  // namespace triveni::cli

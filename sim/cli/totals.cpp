@@ -3,6 +3,7 @@
 #include <rapidjson/error/en.h>
 #include <rapidjson/reader.h>
 
+#include <array>
 #include <charconv>
 #include <cstring>
 #include <fstream>
@@ -34,16 +35,22 @@ public:
       at = std::from_chars(&line[at], end, counters_.emplace_back()).ptr - line.data() + std::strlen(", ");
     }
     line.erase(first, at - 1 - first);
+    // So is its energy, but for the total.
+    const std::size_t parts = line.find(R"(, "dynamic_nj": )");
+    if (parts < first) line.erase(parts, line.find("}}}", parts) + 2 - parts);
   }
 
   bool Key(const char* text, rapidjson::SizeType size, bool /*copy*/) {
     key_.assign(text, size);
+    if (depth_ == 1) section_ = key_;
     return true;
   }
 
   bool StartObject() {
     if (++depth_ == 2 && in_kernels_) launch_ = {};
-    if (depth_ == 3) in_counters_ = key_ == "counters";
+    if (depth_ == 2 && section_ == "workloads") totals_.workloads.emplace_back();
+    if (depth_ == 3) in_counters_ = in_kernels_ && key_ == "counters";
+    if (depth_ == 4) component_ = key_;
     return true;
   }
 
@@ -70,6 +77,8 @@ public:
   }
 
   bool String(const char* text, rapidjson::SizeType /*size*/, bool /*copy*/) {
+    if (section_ == "workloads" && key_ == "name") totals_.workloads.back().name = text;
+    if (key_ == "workload") launch_.workload = text;
     if (key_ == "mode") totals_.mode = text;
     if (key_ == "host_code") totals_.host_code = text;
     if (key_ == "reason") totals_.reason = text;
@@ -85,11 +94,22 @@ public:
     if (in_counters_) {
       if (totals_.kernels.empty()) totals_.counter_names.push_back(key_);
       counters_.push_back(value);
-    } else if (depth_ == 2 && !in_kernels_) {
+    } else if (section_ == "counters") {
       totals_.counters[key_] = static_cast<double>(value);
+    } else if (section_ == "workloads") {
+      if (key_ == "start_ns") totals_.workloads.back().start_ns = value;
+      if (key_ == "time_ns") totals_.workloads.back().time_ns = value;
     } else if (std::uint64_t* field = number_named(key_)) {
       *field = value;
     }
+    return true;
+  }
+
+  bool Double(double value) {
+    if (section_ == "workloads" && key_ == "slowdown") totals_.workloads.back().slowdown = value;
+    if (in_kernels_ && key_ == "total_nj") launch_.energy_nj = value;
+    if (section_ == "energy" && key_ == "total_nj") totals_.energy_nj = value;
+    if (section_ == "energy" && depth_ == 4) totals_.component_energies_nj[component_] += value;
     return true;
   }
   // NOLINTEND(readability-identifier-naming)
@@ -98,7 +118,9 @@ private:
   struct Launch {
     std::string name;
     std::string device;
+    std::string workload;
     bool finished = true;
+    double energy_nj = 0;
     std::uint64_t start_ns = 0;
     std::uint64_t end_ns = 0;
     std::uint64_t cycles = 0;
@@ -127,14 +149,17 @@ private:
   }
 
   void add_launch() {
-    const auto [position, is_new] = positions_.try_emplace({launch_.name, launch_.device}, totals_.kernels.size());
-    if (is_new) totals_.kernels.push_back({.name = launch_.name, .device = launch_.device});
+    const auto [position, is_new] =
+        positions_.try_emplace({launch_.name, launch_.device, launch_.workload}, totals_.kernels.size());
+    if (is_new)
+      totals_.kernels.push_back({.name = launch_.name, .device = launch_.device, .workload = launch_.workload});
     KernelTotals& kernel = totals_.kernels[position->second];
     const std::uint64_t time_ns = launch_.end_ns - launch_.start_ns;
     note_overlaps(kernel);
     ++kernel.launches;
     kernel.unfinished += launch_.finished ? 0 : 1;
     kernel.time_ns += time_ns;
+    kernel.energy_nj += launch_.energy_nj;
     kernel.cycles += launch_.cycles;
     kernel.instructions += launch_.instructions;
     if (time_ns >= kernel.longest_launch_ns) {
@@ -147,11 +172,13 @@ private:
   }
 
   Totals totals_;
-  std::map<std::pair<std::string, std::string>, std::size_t> positions_;  // in totals_.kernels, by name and device
+  std::map<std::array<std::string, 3>, std::size_t> positions_;  // in totals_.kernels, by name, device and workload
   Launch launch_;
   std::vector<std::uint64_t> counters_;
   std::string key_;
-  int depth_ = 0;  // in objects
+  std::string section_;    // the latest key at the top
+  std::string component_;  // of the energy
+  int depth_ = 0;          // in objects
   bool in_kernels_ = false;
   bool in_counters_ = false;  // those of a launch
 };

@@ -19,6 +19,7 @@ struct Occupancy {
 struct KernelTotals {
   std::string name;
   std::string device;
+  std::string workload;  // in a mix
   std::uint64_t launches = 0;
   std::uint64_t unfinished = 0;
   std::uint64_t time_ns = 0;
@@ -26,15 +27,27 @@ struct KernelTotals {
   std::uint64_t instructions = 0;
   std::uint64_t longest_launch_ns = 0;
   std::uint64_t last_end_ns = 0;
+  double energy_nj = 0;
   bool overlaps = false;                // one of its launches ran beside another launch, of any kernel
   Occupancy occupancy;                  // of the longest launch
   std::vector<std::uint64_t> counters;  // in the order of Totals::counter_names
+};
+
+// One of the workloads of a mix.
+struct WorkloadTotals {
+  std::string name;
+  std::uint64_t start_ns = 0;
+  std::uint64_t time_ns = 0;
+  double slowdown = 0;  // 0 unless it was also run alone
 };
 
 struct Totals {
   std::string mode;
   std::string host_code;
   std::uint64_t time_ns = 0;
+  double energy_nj = 0;
+  std::map<std::string, double> component_energies_nj;
+  std::vector<WorkloadTotals> workloads;
   bool partial = false;
   std::string reason;
   std::map<std::string, double> counters;  // of the whole run

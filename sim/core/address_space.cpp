@@ -49,6 +49,7 @@ Address AddressSpace::physical_of(Address address) {
 
 Address AddressSpace::virtual_of(Address physical) const {
   if (physical >= pinned_bytes) return touched_[(physical - pinned_bytes) / page_bytes].page + physical % page_bytes;
+  if (physical >= pinned_end_) return in_process(no_process, physical);
   const auto entry = by_physical_end_.upper_bound(physical);
   return entry == by_physical_end_.end() ? 0 : entry->second->start + (physical - entry->second->physical_start);
 }
@@ -68,7 +69,9 @@ std::array<Address, AddressSpace::page_table_levels> AddressSpace::walk(Address 
 const Mapping* AddressSpace::find_system_page(Address address) const {
   const Address start = page_of(address);
   if (const auto known = system_pages_.find(start); known != system_pages_.end()) return &known->second;
-  const auto page = system_memory_ == nullptr ? std::nullopt : system_memory_->page_at(start);
+  const auto memory = system_memories_.find(process_of(start));
+  if (memory == system_memories_.end() || memory->second == nullptr) return nullptr;
+  const auto page = memory->second->page_at(within_process(start));
   if (!page) return nullptr;
   const Address frame = touch(start);
   touched_[(frame - pinned_bytes) / page_bytes].backing = page->backing;
@@ -97,7 +100,7 @@ const Mapping* AddressSpace::find_with_margins(Address address, std::uint64_t by
 std::uint64_t AddressSpace::take_frames(std::uint64_t count) {
   const auto hole = holes_by_size_.lower_bound({count, 0});
   if (hole == holes_by_size_.end()) {
-    if (frames_.size() + count > pinned_bytes / page_bytes) throw Error("the machine has run out of physical memory");
+    if (frames_.size() + count > pinned_end_ / page_bytes) throw Error("the machine has run out of physical memory");
     frames_.resize(frames_.size() + count);
     return frames_.size() - count;
   }

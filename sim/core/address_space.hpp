@@ -8,6 +8,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "sim/core/process_number.hpp"
 #include "sim/core/units.hpp"
 
 namespace triveni {
@@ -62,6 +63,9 @@ public:
   // Pins the pages: they get their frames now, in the order of mapping, as a driver's buffers do.
   const Mapping& map(Address start, std::uint64_t bytes, std::byte* backing, Protection protection);
   void unmap(Address start);
+  // Physical addresses that no program will ever get, for hollow messages. They cost no memory, because they all have
+  // the spare page behind them. Call it before anything is mapped.
+  Address reserve_hollow(std::uint64_t bytes) { return pinned_end_ -= bytes; }
   // That of the latest mapping. When it changes, so may the frames that a TLB holds.
   std::uint64_t serial() const { return serial_; }
 
@@ -72,7 +76,8 @@ public:
   // The physical addresses of the entries that a walk reads, from the root down. Read them hollow.
   std::array<Address, page_table_levels> walk(Address address);
 
-  void set_system_memory(SystemMemory* memory) { system_memory_ = memory; }
+  // It is asked for addresses as its process knows them.
+  void set_system_memory(SystemMemory* memory, Process process = Process::first) { system_memories_[process] = memory; }
   // One uncached page of system memory, for a device that has found no pinned mapping; or null.
   const Mapping* find_system_page(Address address) const;
   // The program may have unmapped or protected some since.
@@ -94,7 +99,8 @@ public:
 
   // The backing store of a physical address that has been mapped at some time.
   std::byte* backing_of(Address physical) const {
-    if (physical >= pinned_bytes) [[unlikely]] {
+    if (physical >= pinned_end_) [[unlikely]] {
+      if (physical < pinned_bytes) return spare_page_.data() + physical % page_bytes;
       return touched_[(physical - pinned_bytes) / page_bytes].backing + physical % page_bytes;
     }
     std::byte* stretch = stretches_[physical / stretch_bytes];
@@ -125,20 +131,21 @@ private:
 
   std::map<Address, Mapping> mappings_;
   std::map<Address, const Mapping*> by_physical_end_;
-  SystemMemory* system_memory_ = nullptr;
+  std::map<Process, SystemMemory*> system_memories_;
   mutable std::unordered_map<Address, Address> frame_of_page_;
   mutable std::vector<TouchedFrame> touched_;
   mutable std::unordered_map<Address, Mapping> system_pages_;
   Mapping nothing_;
   mutable std::array<const Mapping*, 1024> recent_{};
   std::uint64_t serial_ = 0;
+  Address pinned_end_ = pinned_bytes;  // and the start of the hollow addresses
   std::vector<std::byte*> frames_;
   // The same for whole stretches of one mapping, and null elsewhere: a table small enough for the host's caches.
   std::vector<std::byte*> stretches_;
   std::map<std::uint64_t, std::uint64_t> free_frames_;               // first frame to count
   std::set<std::pair<std::uint64_t, std::uint64_t>> holes_by_size_;  // the same, as count and first frame
   // Stands behind freed frames, which a prefetch may still be on its way to.
-  std::array<std::byte, page_bytes> spare_page_{};
+  mutable std::array<std::byte, page_bytes> spare_page_{};
 };
 
 }  // namespace triveni

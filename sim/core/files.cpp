@@ -44,8 +44,10 @@ void AtomicFile::commit() {
   check();
 }
 
-void AtomicFile::check() const {
-  if (!stream_) throw Error("cannot write {}: {}", path_.string(), std::strerror(errno));
+void AtomicFile::check() {
+  if (stream_) return;
+  if (first_error_ == 0) first_error_ = errno;
+  throw Error("cannot write {}: {}", path_.string(), std::strerror(first_error_));
 }
 
 void write_file(const std::filesystem::path& path, std::string_view bytes) {

@@ -23,11 +23,12 @@ public:
   void commit();
 
 private:
-  void check() const;
+  void check();
 
   std::filesystem::path path_;
   std::filesystem::path draft_;
   std::ofstream stream_;
+  int first_error_ = 0;
 };
 
 void write_file(const std::filesystem::path& path, std::string_view bytes);

@@ -85,7 +85,8 @@ struct Message : tlm::tlm_generic_payload {
   bool globally_coherent = false;  // must not be served by a cache that is private to the requester
   std::uint8_t hops = 0;
   PacketHeader header;
-  Time time = 0;  // when it reaches the model that is handling it: now, or a little later
+  Time time = 0;    // when it reaches the model that is handling it: now, or a little later
+  Time issued = 0;  // when its requester made it
   ByteMask mask = whole_line;
   std::uint64_t tag = 0;  // for the requester's own use
   Attachment* attachment = nullptr;
@@ -159,7 +160,7 @@ public:
     message.request = request;
     message.memory_type = MemoryType::cached;
     message.globally_coherent = false;
-    message.time = time;
+    message.time = message.issued = time;
     message.mask = whole_line;
     message.attachment = nullptr;
     message.requester = {};

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "sim/core/process_number.hpp"
 #include "sim/core/units.hpp"
 
 namespace triveni {
@@ -20,6 +21,7 @@ struct KernelRecord {
   std::optional<std::uint64_t> parent;  // the number of the kernel that enqueued it
   std::string name;
   std::string device;
+  Process process = Process::first;
   Time start = 0;
   Time end = 0;
   Cycle cycles = 0;

@@ -55,6 +55,16 @@ constexpr auto suffixes = std::to_array<Suffix>({
     {Unit::bandwidth, "B/s", 1},
     {Unit::bandwidth, "MB/s", 1'000'000},
     {Unit::bandwidth, "GB/s", 1'000'000'000},
+    {Unit::energy, "fJ", 1},
+    {Unit::energy, "pJ", 1'000},
+    {Unit::energy, "nJ", 1'000'000},
+    {Unit::energy, "µJ", 1'000'000'000, false},
+    {Unit::energy, "uJ", 1'000'000'000},
+    {Unit::power, "nW", 1},
+    {Unit::power, "µW", 1'000, false},
+    {Unit::power, "uW", 1'000},
+    {Unit::power, "mW", 1'000'000},
+    {Unit::power, "W", 1'000'000'000},
 });
 
 std::string expectation(Unit unit) {
@@ -68,7 +78,8 @@ std::string expectation(Unit unit) {
 }  // namespace
 
 std::string_view name_of(Unit unit) {
-  constexpr std::array<std::string_view, 6> names{"count", "bytes", "cycles", "frequency", "time", "bandwidth"};
+  constexpr std::array<std::string_view, 8> names{"count", "bytes",     "cycles", "frequency",
+                                                  "time",  "bandwidth", "energy", "power"};
   return names.at(static_cast<std::size_t>(unit));
 }
 

@@ -7,8 +7,8 @@
 
 namespace triveni {
 
-// Values are held in bytes, cycles, hertz, picoseconds and bytes a second.
-enum class Unit : std::uint8_t { count, bytes, cycles, frequency, time, bandwidth };
+// Values are held in bytes, cycles, hertz, picoseconds, bytes a second, femtojoules and nanowatts.
+enum class Unit : std::uint8_t { count, bytes, cycles, frequency, time, bandwidth, energy, power };
 
 std::string_view name_of(Unit unit);
 

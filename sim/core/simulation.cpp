@@ -74,6 +74,11 @@ bool Simulation::run(Time until) {
   return core_->run(until);
 }
 
+CodeLocation Simulation::locate(Address code) const {
+  const auto locator = locators_.find(process_of(code));
+  return locator != locators_.end() && locator->second ? locator->second(code) : CodeLocation{};
+}
+
 void Simulation::interrupt() { interrupt_requested.store(true); }
 
 }  // namespace triveni

@@ -8,7 +8,9 @@
 #include "sim/core/address_space.hpp"
 #include "sim/core/chooser.hpp"
 #include "sim/core/counter.hpp"
+#include "sim/core/energy.hpp"
 #include "sim/core/event_core.hpp"
+#include "sim/core/histogram.hpp"
 #include "sim/core/message.hpp"
 #include "sim/core/observer.hpp"
 #include "sim/core/settings.hpp"
@@ -43,6 +45,7 @@ public:
   Model& add(const std::string& type, const std::string& key);
   std::span<Model* const> copies_of(const std::string& key) const;
   void finish_building();
+  std::span<const std::unique_ptr<Model>> models() const { return models_; }
 
   // The first model that offers an interface, or null.
   template <typename Interface, typename Base = Model>
@@ -66,12 +69,16 @@ public:
   Chooser* chooser() const { return chooser_; }
   void set_chooser(Chooser* chooser) { chooser_ = chooser; }
 
-  CodeLocation locate(Address code) const { return locator_ ? locator_(code) : CodeLocation{}; }
-  void set_locator(std::function<CodeLocation(Address)> locator) { locator_ = std::move(locator); }
+  CodeLocation locate(Address code) const;
+  void set_locator(std::function<CodeLocation(Address)> locator, Process process = Process::first) {
+    locators_[process] = std::move(locator);
+  }
 
   EventCore& core() { return *core_; }
   Settings& settings() { return settings_; }
   Counters& counters() { return counters_; }
+  EnergyTerms& energy_terms() { return energy_terms_; }
+  std::map<std::string, Latencies>& latencies() { return latencies_; }  // by the key of a model or a socket
   AddressSpace& address_space() { return address_space_; }
   MessagePool& messages() { return messages_; }
   Observers& observers() { return observers_; }
@@ -82,12 +89,14 @@ private:
   std::unique_ptr<sc_core::sc_simcontext> context_;
   Settings settings_;
   Counters counters_;
+  EnergyTerms energy_terms_;
+  std::map<std::string, Latencies> latencies_;
   AddressSpace address_space_;
   MessagePool messages_;
   Observers observers_;
   Mode mode_ = Mode::cycle;
   Chooser* chooser_ = nullptr;
-  std::function<CodeLocation(Address)> locator_;
+  std::map<Process, std::function<CodeLocation(Address)>> locators_;
   std::unique_ptr<EventCore> core_;
   std::vector<std::unique_ptr<Model>> models_;
   std::map<std::string, std::vector<Model*>> copies_;

@@ -65,6 +65,9 @@ tlm::tlm_sync_enum Out::nb_transport_bw(Message& message, tlm::tlm_phase& phase,
     return tlm::TLM_ACCEPTED;
   }
   if (!observers_.empty()) report(message, true);
+  if (latencies_ != nullptr && message.request <= Request::atomic) {
+    (message.request == Request::write ? latencies_->writes : latencies_->reads).add(message.time - message.issued);
+  }
   handlers_.response(message);
   return tlm::TLM_COMPLETED;
 }

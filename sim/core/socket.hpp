@@ -12,6 +12,7 @@
 #include "sim/core/counter.hpp"
 #include "sim/core/divisor.hpp"
 #include "sim/core/event_core.hpp"
+#include "sim/core/histogram.hpp"
 #include "sim/core/message.hpp"
 #include "sim/core/observer.hpp"
 
@@ -90,6 +91,9 @@ public:
   // Requests that the target has not yet accepted. A model keeps this bounded by taking on no more work.
   std::size_t backlog() const { return waiting_.size() + (blocked_ ? 1 : 0); }
 
+  // For a socket that sends only its owner's own requests: adds the time from the making of each to its answer.
+  void record_latencies(Latencies& latencies) { latencies_ = &latencies; }
+
   Model& owner() const { return owner_; }
   In* target() const { return target_; }
   // Which of its target's initiators this is.
@@ -115,6 +119,7 @@ private:
   const std::vector<Observer*>& observers_;
   Handlers handlers_;
   In* target_ = nullptr;
+  Latencies* latencies_ = nullptr;
   std::size_t port_ = 0;
   std::size_t index_ = 0;
   bool blocked_ = false;  // the target is keeping a request

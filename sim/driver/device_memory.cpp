@@ -23,8 +23,8 @@ Address DeviceMemory::allocate(std::uint64_t bytes, Protection protection, Use u
   if (start + reserved > end_) return 0;
 
   // The host sees them at the device's address, unless another simulation in this process was there first.
-  void* pages = mmap(reinterpret_cast<void*>(start - gap / 2), reserved, PROT_READ | PROT_WRITE,
-                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  void* wish = process() == Process::first ? reinterpret_cast<void*>(start - gap / 2) : nullptr;
+  void* pages = mmap(wish, reserved, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (pages == MAP_FAILED) return 0;
   std::byte* backing = static_cast<std::byte*>(pages) + gap / 2;
   if (huge) madvise(backing, mapped, MADV_HUGEPAGE);

@@ -19,6 +19,8 @@ public:
   DeviceMemory& operator=(const DeviceMemory&) = delete;
   ~DeviceMemory();
 
+  Process process() const { return process_of(next_); }
+
   // Zeroed pages, or 0 if the host has none. A margin may be up to 32 KiB.
   Address allocate(std::uint64_t bytes, Protection protection = {}, Use use = Use::dense);
   void free(Address start);

@@ -11,13 +11,13 @@ Address hub_of(const Launch& launch, const gcn::KernelInfo& kernel) {
   if (argument != kernel.arguments.end() && argument->offset + sizeof hub <= launch.arguments.size()) {
     std::memcpy(&hub, &launch.arguments[argument->offset], sizeof hub);
   }
-  return hub;
+  return hub == 0 ? 0 : in_process(process_of(launch.code), hub);
 }
 
 DeviceQueues::DeviceQueues(Simulation& simulation, DeviceMemory& memory)
     : scheduler_(simulation.find<DeviceScheduler>()) {
   if (!exist()) return;
-  scheduler_->set_scratch_source([&memory](std::uint64_t bytes) {
+  scheduler_->set_scratch_source(memory.process(), [&memory](std::uint64_t bytes) {
     const Address address = memory.allocate(bytes, {}, DeviceMemory::Use::sparse);
     if (address == 0) throw Error("no room for the {} bytes of scratch memory of a child kernel", bytes);
     return address;

@@ -27,6 +27,8 @@ std::string readable_time(double seconds) {
 
 std::string readable_count(double count) { return with_unit(count, 1000, {"", " k", " M", " G", " T"}); }
 
+std::string readable_energy(double joules) { return with_unit(joules * 1e9, 1000, {" nJ", " uJ", " mJ", " J", " kJ"}); }
+
 std::string readable_bytes(double bytes) { return with_unit(bytes, 1024, {" B", " KiB", " MiB", " GiB", " TiB"}); }
 
 }  // namespace triveni::driver

@@ -2,17 +2,12 @@
 
 #include <fmt/format.h>
 
-#include <nlohmann/json.hpp>
-
+#include "sim/core/json_string.hpp"
 #include "sim/core/model.hpp"
 #include "sim/system/choice.hpp"
 
 namespace triveni::driver {
 namespace {
-
-std::string json_string(std::string_view text) {
-  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
-}
 
 std::string_view ending_name(Ending ending) {
   constexpr std::array<std::string_view, 5> names{"complete", "interrupted", "failed", "out_of_time", "inexact"};
@@ -35,13 +30,17 @@ Statistics::Statistics(Simulation& simulation, const DeviceProperties& device, c
   file_.write(fmt::format("{{\n  \"format\": {},\n  \"mode\": \"{}\",\n  \"host_code\": \"{}\",\n  \"kernels\": [",
                           statistics_format, name_of(simulation.mode()), host_code_of(simulation)));
   simulation.observers().of_kernels.push_back(this);
+  latencies_.start();
 }
 
-void Statistics::kernel_started(const KernelRecord& kernel) {
-  Running& running = running_[kernel.number] = {&kernel};
-  running.counters_at_start.reserve(columns_.size());
-  for (const Column& column : columns_) running.counters_at_start.push_back(column.counter->total());
+std::vector<std::uint64_t> Statistics::counter_values() const {
+  std::vector<std::uint64_t> values;
+  values.reserve(columns_.size());
+  for (const Column& column : columns_) values.push_back(column.counter->total());
+  return values;
 }
+
+void Statistics::kernel_started(const KernelRecord& kernel) { running_[kernel.number] = {&kernel, counter_values()}; }
 
 void Statistics::kernel_finished(const KernelRecord& kernel) {
   write_kernel(running_.extract(kernel.number).mapped(), true);
@@ -74,9 +73,12 @@ void Statistics::write_kernel(const Running& running, bool finished) {
                    device_.compute_units, kernel.wavefront_slots, kernel.wavefronts_that_fit,
                    json_string(kernel.occupancy_limit));
   }
+  std::vector<std::uint64_t> changes = counter_values();
+  std::ranges::transform(changes, running.counters_at_start, changes.begin(), std::minus());
+  if (is_timed()) fmt::format_to(out, R"("energy": {}, )", energy_.json(changes, end - kernel.start));
   line.append(std::string_view(R"("counters": {)"));
   for (std::size_t index = 0; index < columns_.size(); ++index) {
-    const fmt::format_int change(columns_[index].counter->total() - running.counters_at_start[index]);
+    const fmt::format_int change(changes[index]);
     line.append(columns_[index].label);
     line.append(change.data(), change.data() + change.size());
   }
@@ -95,6 +97,11 @@ void Statistics::finish(Ending ending, std::string_view reason) {
                           simulation_.core().now() / nanosecond, partial, ending_name(ending)));
   if (partial)
     file_.write(fmt::format("  \"reason\": {},\n", json_string(reason.empty() ? ending_name(ending) : reason)));
+  if (is_timed()) {
+    file_.write(fmt::format("  \"energy\": {},\n  \"latency\": {{\n    {}\n  }},\n",
+                            energy_.json(counter_values(), simulation_.core().now()),
+                            fmt::join(latencies_.json(), ",\n    ")));
+  }
   std::vector<std::string> totals;
   for (const auto& [name, counter] : simulation_.counters()) {
     totals.push_back(fmt::format("\n    {}: {}", json_string(name), counter.total()));

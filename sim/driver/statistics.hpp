@@ -9,6 +9,7 @@
 #include "sim/core/files.hpp"
 #include "sim/core/simulation.hpp"
 #include "sim/driver/run.hpp"
+#include "sim/system/latency_watch.hpp"
 
 namespace triveni::driver {
 
@@ -35,9 +36,14 @@ private:
   };
 
   void write_kernel(const Running& running, bool finished);
+  std::vector<std::uint64_t> counter_values() const;
+  bool is_timed() const { return mode_ == Mode::cycle; }
 
   Simulation& simulation_;
   DeviceProperties device_;
+  Mode mode_ = simulation_.mode();
+  Energy energy_{simulation_};
+  LatencyWatch latencies_{simulation_};
   AtomicFile file_;
   std::vector<Column> columns_;
   std::map<std::uint64_t, Running> running_;  // by the kernel's number

@@ -69,7 +69,8 @@ public:
   virtual ~ComputeDevice() = default;
 
   virtual Properties properties() const = 0;
-  // Interrupts now and then while every wavefront goes round a loop that changes nothing, or waits for one that does.
+  // Adds an interrupt, which comes now and then while every wavefront goes round a loop that changes nothing, or
+  // waits for one that does.
   virtual void when_only_spinning(std::function<void(Time since)> interrupt) = 0;
   // Who waits for what.
   virtual std::string describe_wavefronts() const = 0;
@@ -84,7 +85,7 @@ public:
 
   // If so, what the host writes or reads in place has to be transferred too.
   virtual bool device_has_own_memory() const = 0;
-  // One transfer at a time.
+  // Transfers take turns.
   virtual void transfer(Direction direction, std::uint64_t bytes, Callback<void()> done) = 0;
 };
 

@@ -5,6 +5,7 @@
 #include "sim/core/binding.hpp"
 #include "sim/core/model.hpp"
 #include "sim/system/choice.hpp"
+#include "sim/system/latency_watch.hpp"
 #include "sim/x86/processor.hpp"
 
 namespace triveni {
@@ -74,6 +75,7 @@ std::unique_ptr<Simulation> build_simulation(const Configuration& configuration,
 
   std::uint64_t room = most_models;
   for (const Instance& instance : configuration.instances) add_copies(*simulation, instance, room);
+  declare_latency_ports(simulation->settings());
   // Before the bindings, which a misspelt "copies" would make fail for a reason that seems unrelated.
   simulation->settings().refuse_unknown_keys();
   for (const Binding& binding : configuration.bindings) {
@@ -88,6 +90,7 @@ std::unique_ptr<Simulation> build_simulation(const Configuration& configuration,
       throw Error("the device cannot be chosen for a trace, whose launches name their own");
   }
   simulation->finish_building();
+  const LatencyWatch checks_its_ports(*simulation);
   simulation->core().limit_time(configuration.max_time);
   return simulation;
 }
