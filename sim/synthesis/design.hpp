@@ -42,14 +42,12 @@ struct LoopCircuit {
   Index parent = none;
   Index first = 0;
   Index last = 0;
-  // Each iteration is a token of its own. Otherwise one token goes round, among those of other work-items.
+  // A single work-item's iterations overlap, and each knows in the first stage whether another follows.
   bool pipelined = false;
-  Index decides_at = 0;      // the stage in which a pipelined loop knows whether there is another iteration
-  Cycle decision_delay = 0;  // and how far into it
-  Cycle interval = 1;        // between the starts of a pipelined loop's iterations
-  Cycle latency = 0;         // of one iteration as scheduled, with one iteration of each loop within
-  Cycle limit = 0;           // of tokens inside; 0 for none
-  std::string cause;         // of an interval above 1, or of a single work-item's loop not being pipelined
+  Cycle interval = 1;  // between the starts of a pipelined loop's iterations
+  Cycle latency = 0;   // of one iteration as scheduled, with one iteration of each loop within
+  Cycle limit = 0;     // of tokens inside; 0 for none
+  std::string cause;   // of an interval above 1, or of a single work-item's loop not being pipelined
   std::vector<Interlock> interlocks;
 };
 
@@ -91,7 +89,12 @@ struct Ram {
   std::uint32_t reads = 0;           // ports, over all banks
   std::uint32_t writes = 0;
   bool arbitrated = false;
+
+  std::uint32_t ports() const { return 2 * pumps; }  // of one bank's replica
 };
+
+// An atomic holds its bank for two cycles.
+inline constexpr Cycle atomic_port_uses = 8;
 
 // Carries that only hand a value on. They have become one carry, whose `immediate` is their number.
 struct ShiftRegister {
@@ -105,7 +108,8 @@ struct ShiftRegister {
 struct Placement {
   Index stage = none;  // none if it is the same for the whole launch, or is a marker
   Index unit = none;
-  double start = 0;  // cycles into the stage
+  Index next_stage = none;  // of a single work-item's carry: where its next value is stored
+  double start = 0;         // cycles into the stage
   double delay = 0;
   bool fused = false;  // a float multiplication that shares its adder's DSP block
 };

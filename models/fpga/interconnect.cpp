@@ -1,0 +1,63 @@
+#include "models/fpga/interconnect.hpp"
+
+#include "models/fpga/load_store_unit.hpp"
+
+namespace triveni::fpga {
+
+void Interconnect::prepare(bool is_coherent) {
+  if (memory_.size() == 0) throw Error("'{}' is not bound to anything", owner_.key_of("memory"));
+  if (parameters_.interleave % line_bytes != 0)
+    owner_.refuse("the interleave must be whole lines of 64 B", {"interleave"});
+  is_coherent_ = is_coherent;
+  interleaving_ = Interleaving(parameters_.interleave / line_bytes, memory_.size());
+  // A single target is shared with others, who know better how its addresses are dealt out.
+  for (std::size_t index = 0; memory_.size() > 1 && index < memory_.size(); ++index) {
+    memory_[index].target()->receive_share_of(interleaving_);
+  }
+  free_at_.resize(memory_.size());
+}
+
+void Interconnect::serve(const Context& context) {
+  for (LineRequest& request : requests_) {
+    if (request.unit != nullptr && request.answered != never) recycle(request);
+    request.unit = nullptr;
+  }
+  is_interleaved_ = context.design.program.interleaved;
+  line_time_ = std::max(context.period, owner_.clock().period());
+}
+
+LineRequest& Interconnect::make(const LineRequest& request) {
+  if (spare_.empty()) return requests_.emplace_back(request);
+  LineRequest& made = *spare_.back();
+  spare_.pop_back();
+  return made = request;
+}
+
+void Interconnect::recycle(LineRequest& request) {
+  request.unit = nullptr;
+  spare_.push_back(&request);
+}
+
+void Interconnect::send(LineRequest& request, Time time) {
+  const std::size_t target =
+      is_interleaved_ ? interleaving_.part(request.line / line_bytes) : request.bank % memory_.size();
+  const Time start = std::max(time, free_at_[target]);
+  free_at_[target] = start + line_time_;
+  (request.request == Request::read ? counters_.bytes_read : counters_.bytes_written) += line_bytes;
+
+  Message& message = owner_.messages().make(request.request, request.line, start);
+  message.mask = hollow;
+  message.memory_type = is_coherent_ ? request.type : MemoryType::cached;
+  message.tag = reinterpret_cast<std::uint64_t>(&request);
+  memory_[target].send(message);
+}
+
+void Interconnect::on_response(Message& message) {
+  LineRequest& request = *reinterpret_cast<LineRequest*>(message.tag);
+  const Time time = message.time;
+  owner_.messages().recycle(message);
+  if (request.unit == nullptr) return recycle(request);
+  request.unit->on_response(request, time);
+}
+
+}  // namespace triveni::fpga

@@ -1,0 +1,70 @@
+// Turns the accesses of one place in a pipeline into requests for lines of global memory.
+//
+// Tokens leave a stage in order, so only the first one that needs a line has to wait for it.
+#pragma once
+
+#include "models/fpga/interconnect.hpp"
+
+namespace triveni::fpga {
+
+class Station;
+struct Job;
+
+class LoadStoreUnit {
+public:
+  LoadStoreUnit(Job& job, Station& station, const Unit& design, std::uint32_t place);
+
+  // Before each launch: its buffers and their contents may be others now.
+  void reset();
+
+  // The bytes that the station's token accesses, or null if they need access_slowly().
+  std::byte* reach(Address address, std::uint64_t bytes) {
+    if (!buffer_.holds(address, bytes)) [[unlikely]]
+      return nullptr;
+    if (address - recent_line_ > line_bytes - bytes) [[unlikely]]
+      touch(address, bytes);
+    return buffer_.backing(address);
+  }
+  // In another buffer, across pages or nowhere. Copies to or from `value`, or throws an Error.
+  void access_slowly(Address address, std::span<std::byte> value, bool writes);
+
+  bool has_room(Timer& retry);
+  void on_response(LineRequest& request, Time time);
+
+private:
+  static constexpr Address no_line = Address{1} << 63;
+
+  [[noreturn]] void fault(Address address, std::string_view reason) const;
+  void touch(Address address, std::uint64_t bytes);
+  bool hits(Address line);
+  LineRequest& request(Request kind, Address line, Token* waiter);
+  void join_burst(Address line);
+  void send_burst();
+  void check_burst();
+  void stream(Address line);
+  void deliver(LineRequest& request);
+
+  Job& job_;
+  Context& context_;
+  Station& station_;
+  const Unit& design_;
+  Stall& stall_;
+  Time patience_;    // of an open burst
+  Time round_trip_;  // that it adds to the memory's
+  Mapping buffer_;
+  Address recent_line_ = no_line;  // a further access to it asks for nothing
+
+  std::vector<Address> own_tags_;
+  std::span<Address> tags_;
+
+  std::vector<LineRequest*> burst_;
+  std::uint64_t opened_by_ = 0;  // the station's count of tokens then
+  Timer timeout_{context_, method<&LoadStoreUnit::check_burst>(this), Priority::last};
+  std::uint64_t lines_under_way_ = 0;
+  Waiters waiters_;
+
+  std::deque<LineRequest*> read_ahead_;  // the lines from `stream_line_` on
+  Address stream_line_ = no_line;
+};
+
+}  // namespace triveni::fpga

@@ -1,0 +1,19 @@
+// How many cycles a node takes. A fraction is the part of a cycle that logic leaves for more logic.
+#pragma once
+
+#include "sim/synthesis/design.hpp"
+
+namespace triveni::fpga {
+
+struct Delay {
+  double least = 0;      // if nothing stalls
+  double scheduled = 0;  // what the pipeline has room for
+};
+
+// The circuit must have its units, and know which multiplications are fused.
+Delay delay_of(const Circuit& circuit, Value value, Family family);
+
+// What a stage adds to its nodes: the queue at its end, into which it drains when the next one stalls.
+inline constexpr Cycle stage_overhead = 3;
+
+}  // namespace triveni::fpga

@@ -1,0 +1,117 @@
+#include <bit>
+#include <numeric>
+#include <tuple>
+
+#include "sim/synthesis/memories.hpp"
+
+namespace triveni::fpga {
+namespace {
+
+constexpr std::int64_t widest_unit = 256;
+constexpr std::uint32_t usual_cache_bytes = 64 * kibibyte;
+
+class UnitFinder {
+public:
+  UnitFinder(Circuit& circuit, const Analysis& analysis)
+      : circuit_(circuit), graph_(circuit.graph), analysis_(analysis), addresses_(analysis.addresses) {}
+
+  void find() {
+    std::vector<Value> accesses;
+    for (Value value = 0; value < graph_.nodes.size(); ++value) {
+      const Kind kind = graph_.nodes[value].kind;
+      if (is_access(kind)) accesses.push_back(value);
+      if (kind == Kind::store || kind == Kind::atomic) writers_.try_emplace(access_of(value).memory, value);
+    }
+    std::ranges::sort(accesses, {}, [&](Value access) {
+      return std::tuple(company_of(access), addresses_.of(access).offset, access);
+    });
+    for (const Value access : accesses) add(access);
+    for (Unit& unit : circuit_.units) {
+      const Value first = unit.accesses.front();
+      const std::uint64_t steps = std::gcd<std::int64_t>(addresses_.granule(first), addresses_.of(first).offset);
+      unit.aligned = unit.accesses.size() == 1 || steps % std::bit_ceil(unit.bytes) == 0;
+      if (is_off_chip(graph_.memories[unit.memory])) choose_style(unit);
+    }
+  }
+
+private:
+  const Access& access_of(Value access) const { return graph_.accesses[graph_.nodes[access].immediate]; }
+
+  // What accesses must have in common to share a unit.
+  std::tuple<Index, Kind, Index, Access::Hint, bool, Index> company_of(Value value) const {
+    const Access& access = access_of(value);
+    return {circuit_.placements[value].stage, graph_.nodes[value].kind, access.memory, access.hint, access.is_volatile,
+            addresses_.of(value).terms};
+  }
+
+  void add(Value access) {
+    const Node& node = graph_.nodes[access];
+    const std::int64_t bytes = node.bits / 8;
+    std::int64_t start = 0;
+    bool joins = false;
+    if (!circuit_.units.empty() && node.kind != Kind::atomic) {
+      const Unit& last = circuit_.units.back();
+      start = addresses_.of(access).offset - addresses_.of(last.accesses.front()).offset;
+      joins = company_of(last.accesses.front()) == company_of(access) && start <= last.bytes &&
+              start + bytes <= widest_unit;
+    }
+    if (!joins) {
+      circuit_.units.push_back(
+          {.kind = node.kind, .memory = access_of(access).memory, .stage = circuit_.placements[access].stage});
+      start = 0;
+    }
+    Unit& unit = circuit_.units.back();
+    unit.accesses.push_back(access);
+    unit.bytes = std::max<std::int64_t>(unit.bytes, start + bytes);
+    unit.acknowledged = unit.acknowledged || analysis_.acknowledged[access];
+    circuit_.placements[access].unit = circuit_.units.size() - 1;
+  }
+
+  void choose_style(Unit& unit) const {
+    unit.style = style_of(unit);
+    if (unit.style != Unit::Style::cached) return;
+    const std::uint32_t asked = access_of(unit.accesses.front()).cache_bytes;
+    unit.cache_bytes =
+        asked == 0 ? usual_cache_bytes : std::bit_ceil(std::clamp<std::uint32_t>(asked, line_bytes, mebibyte));
+  }
+
+  Unit::Style style_of(const Unit& unit) const {
+    using enum Unit::Style;
+    const Value first = unit.accesses.front();
+    const Access& access = access_of(first);
+    if (unit.kind == Kind::atomic) return atomic;
+    if (access.hint == Access::Hint::pipelined) return pipelined;
+    if (unit.kind == Kind::store || access.hint == Access::Hint::burst_coalesced) return burst_coalesced;
+    if (access.hint == Access::Hint::prefetching) return streaming;
+    if (access.hint == Access::Hint::cached) return cached;
+    if (graph_.memories[unit.memory].is_constant) return constant_cache;
+
+    const bool may_change = access.is_volatile || std::ranges::any_of(writers_, [&](const auto& writer) {
+                              return addresses_.may_share_memory(first, writer.second);
+                            });
+    if (may_change) return burst_coalesced;
+    if (!reads_each_byte_once(unit)) return cached;
+    return graph_.single_work_item && analysis_.nest.loop_of(first) != none ? streaming : burst_coalesced;
+  }
+
+  // Each token reads on from where the one before it stopped, so a cache would never hit.
+  bool reads_each_byte_once(const Unit& unit) const {
+    const Value first = unit.accesses.front();
+    const Index loop = analysis_.nest.loop_of(first);
+    if (!graph_.single_work_item) return loop == none && addresses_.is_linear_in_global_id(first, unit.bytes);
+    if (loop == none) return true;
+    return analysis_.nest.loops()[loop].parent == none && addresses_.stride(first, loop) == unit.bytes;
+  }
+
+  Circuit& circuit_;
+  const Kernel& graph_;
+  const Analysis& analysis_;
+  const Addresses& addresses_;
+  std::map<Index, Value> writers_;  // one for each memory that has any
+};
+
+}  // namespace
+
+void infer_units(Circuit& circuit, const Analysis& analysis) { UnitFinder(circuit, analysis).find(); }
+
+}  // namespace triveni::fpga
