@@ -1,5 +1,5 @@
 # The GPU's L2 caches memory of every type and takes probes, so all its misses go through the directory.
-# Translation moves in front of it.
+# Translation moves in front of it. The FPGA shares both.
 format: 1
 extends: kaveri
 
@@ -28,3 +28,4 @@ bindings:
   - gpu.translated.out -> gpu.l2.in
   - gpu.commands.shared_caches -> gpu.l2.in
   - gpu.l2.network -> network.in
+  - fpga.memory -> gpu.crossbar.in

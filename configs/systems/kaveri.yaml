@@ -102,6 +102,18 @@ instances:
     type: coherent_bridge
     clock: 1.8 GHz
 
+  # The real chip has no FPGA. This one is assumed, with the resources of a Stratix 10 GX 2800.
+  fpga:
+    type: fpga_fabric
+    clock: 400 MHz
+    family: arria_10
+    alms: 933120
+    ram_blocks: 11721
+    dsps: 5760
+    attachment: coherent
+    memory_size: 8 GiB
+    load_time: 100 us
+
 bindings:
   - gpu.commands.launch -> gpu.launch
   - gpu.commands.memory -> gpu.crossbar.in
@@ -131,3 +143,6 @@ bindings:
   - iommu.out -> onion.in
   - onion.out -> onion.bridge.in
   - onion.bridge.network -> network.in
+
+  # The FPGA shares the GPU's two ways to memory.
+  - fpga.memory -> garlic.in

@@ -63,6 +63,9 @@ int disasm_command(const Words& words) {
   const std::string& file = line.operands(1, 1)[0];
   const std::string bytes = code_object_from(line, file);
   const gcn::CodeObject object = at_place(file, [&] { return gcn::CodeObject(bytes); });
+  if (object.fpga_program() != nullptr) {
+    throw Error("the FPGA has no machine code; 'triveni compile --device fpga' reports what is built");
+  }
   std::string kernel = line.value("kernel");
   if (!kernel.empty() && object.find_kernel(kernel) == nullptr) {
     Words names;

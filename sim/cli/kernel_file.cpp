@@ -5,6 +5,7 @@
 #include "sim/compiler/client.hpp"
 #include "sim/core/files.hpp"
 #include "sim/core/units.hpp"
+#include "sim/fpga/image.hpp"
 #include "sim/system/choice.hpp"
 
 namespace triveni::cli {
@@ -23,19 +24,20 @@ std::string quoted_option(std::string_view flag, std::string_view value) {
 }  // namespace
 
 void add_build_options(CommandLine& line) {
-  line.option("device", "DEVICE", "gpu (the default) or cpu: the one to compile for");
+  line.option("device", "DEVICE", "gpu (the default), cpu or fpga: the one to compile for");
   line.repeated_option("define,D", "NAME[=VALUE]", "Define a macro");
   line.repeated_option("include,I", "DIR", "Look for headers here, as well as beside the file");
   line.option("options", "TEXT", "Any options of clBuildProgram, such as --options=-cl-fast-relaxed-math");
 }
 
-std::string code_object_from(const CommandLine& line, const std::string& file) {
-  const bool for_cpu = parse_device(line.value("device", "gpu")) == DeviceKind::cpu;
-  const compiler::Target target = for_cpu ? compiler::Target::cpu : compiler::Target::gpu;
+std::string code_object_from(const CommandLine& line, const std::string& file, Words options) {
+  constexpr std::array targets{compiler::Target::gpu, compiler::Target::cpu, compiler::Target::fpga};
+  const compiler::Target target = targets.at(static_cast<std::size_t>(parse_device(line.value("device", "gpu"))));
   std::string content = read_file(file, 256 * mebibyte);
-  if (content.starts_with("\177ELF")) return content;
+  if (content.starts_with("\177ELF") || fpga::is_for_fpga(std::as_bytes(std::span(content)))) return content;
 
-  Words options{quoted_option("-I", std::filesystem::absolute(file).parent_path().string()), line.value("options")};
+  options.push_back(quoted_option("-I", std::filesystem::absolute(file).parent_path().string()));
+  options.push_back(line.value("options"));
   for (const std::string& macro : line.values("define")) options.push_back(quoted_option("-D", macro));
   for (const std::string& folder : line.values("include")) options.push_back(quoted_option("-I", folder));
   const compiler::Source source{std::filesystem::path(file).filename(), std::move(content)};

@@ -116,7 +116,8 @@ void add_run_options(CommandLine& line) {
   line.option("out", "DIR", "Where the results go (default: a new folder triveni-out/NAME-N)");
   line.option("mode", "MODE", "cycle (the default), or functional: faster, with the same output and no timing");
   line.option("engine", "ENGINE", "fast (the default), or systemc: the stock kernel, with the same results");
-  line.option("device", "DEVICE", "gpu (the default) or cpu: the one that the platform lists first");
+  line.option("device", "DEVICE",
+              "gpu, cpu or fpga: the one that the platform lists first (default: the system's choice, or gpu)");
   line.option("max-time", "TIME", "Stop at this simulated time, such as 10ms, and keep the statistics so far");
   line.flag("quiet,q", "Print neither progress nor the summary");
   line.flag("no-profile", "Do not write profile.json, from which a report shows stalls by line and counters over time");

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/case_conv.hpp>
 #include <map>
 
 #include "sim/cli/commands.hpp"
@@ -58,19 +59,20 @@ public:
   }
 
   std::string text() const {
-    std::string block =
-        fmt::format("{}: {}{}", kernel_.name, launches(kernel_.launches), on_gpu() ? "" : " on the CPU");
+    std::string block = fmt::format("{}: {}{}", kernel_.name, launches(kernel_.launches), where());
     if (!kernel_.workload.empty()) block += fmt::format(", of {}", kernel_.workload);
     if (kernel_.unfinished != 0) block += fmt::format(" ({} unfinished)", kernel_.unfinished);
     block += "\n";
     const auto add = [&](std::string_view label, const std::string& figure) { block += figure_line(label, figure); };
     if (timed()) add("time", time());
-    add("instructions", instructions());
+    add(on_fpga() ? "operations" : "instructions", instructions());
+    if (on_fpga()) add("circuit", circuit());
     if (kernel_.overlaps) add("overlap", "launches ran side by side, and the figures below include each other's work");
     add("occupancy", occupancy());
     if (on_gpu()) add("lane use", lane_use());
     if (!timed()) return block;
-    if (on_gpu()) add("wavefront time", wavefront_time());
+    if (on_gpu()) add("wavefront time", shares_of("gpu.time."));
+    if (on_fpga()) add("stalls", shares_of("fpga.stall."));
     add("hit rates", hit_rates());
     add("DRAM", dram());
     add("energy", energy_and_power(kernel_.energy_nj, kernel_.time_ns));
@@ -80,6 +82,8 @@ public:
 private:
   bool timed() const { return totals_.mode == "cycle"; }
   bool on_gpu() const { return kernel_.device == "gpu"; }
+  bool on_fpga() const { return kernel_.device == "fpga"; }
+  std::string where() const { return on_gpu() ? "" : " on the " + boost::to_upper_copy(kernel_.device); }
   double counter(const std::string& name) const { return counters_.contains(name) ? counters_.at(name) : 0; }
 
   std::string time() const {
@@ -92,8 +96,14 @@ private:
   std::string instructions() const {
     std::string count = readable_count(kernel_.instructions);
     if (on_gpu() || !timed() || kernel_.cycles == 0) return count;
-    return fmt::format("{}, {:.2f} a cycle on all cores together", count,
-                       static_cast<double>(kernel_.instructions) / kernel_.cycles);
+    return fmt::format("{}, {:.2f} a cycle{}", count, static_cast<double>(kernel_.instructions) / kernel_.cycles,
+                       on_fpga() ? "" : " on all cores together");
+  }
+
+  std::string circuit() const {
+    const CircuitFigures& built = kernel_.circuit;
+    return fmt::format("{:.0f} MHz; {} ALMs, {} RAM blocks, {} DSPs", built.clock_hertz / 1e6,
+                       readable_count(built.alms), readable_count(built.ram_blocks), readable_count(built.dsps));
   }
 
   std::string occupancy() const {
@@ -113,8 +123,7 @@ private:
     return lanes == 0 ? "" : percentage(counter("gpu.active_lanes"), lanes);
   }
 
-  std::string wavefront_time() const {
-    constexpr std::string_view prefix = "gpu.time.";
+  std::string shares_of(std::string_view prefix) const {
     std::map<std::string, double> activities;
     for (const auto& [name, cycles] : counters_) {
       if (!name.starts_with(prefix)) continue;
@@ -140,8 +149,10 @@ private:
 
   std::string dram() const {
     if (!counters_.contains("memory.bytes_read") || kernel_.time_ns == 0) return {};
-    const double read = counter("memory.bytes_read") + counter("gpu.memory.bytes_read");
-    const double written = counter("memory.bytes_written") + counter("gpu.memory.bytes_written");
+    const double read =
+        counter("memory.bytes_read") + counter("gpu.memory.bytes_read") + counter("fpga.dram.bytes_read");
+    const double written =
+        counter("memory.bytes_written") + counter("gpu.memory.bytes_written") + counter("fpga.dram.bytes_written");
     return fmt::format("{:.2f} GB/s ({} read, {} written)", (read + written) / kernel_.time_ns, readable_bytes(read),
                        readable_bytes(written));
   }

@@ -126,6 +126,7 @@ private:
     std::uint64_t cycles = 0;
     std::uint64_t instructions = 0;
     Occupancy occupancy;
+    CircuitFigures circuit;
   };
 
   std::uint64_t* number_named(std::string_view key) {
@@ -137,6 +138,10 @@ private:
     if (key == "compute_units") return &launch_.occupancy.compute_units;
     if (key == "wavefront_slots") return &launch_.occupancy.wavefront_slots;
     if (key == "wavefronts_that_fit") return &launch_.occupancy.wavefronts_that_fit;
+    if (key == "clock_hertz") return &launch_.circuit.clock_hertz;
+    if (key == "alms") return &launch_.circuit.alms;
+    if (key == "ram_blocks") return &launch_.circuit.ram_blocks;
+    if (key == "dsps") return &launch_.circuit.dsps;
     return nullptr;
   }
 
@@ -165,6 +170,7 @@ private:
     if (time_ns >= kernel.longest_launch_ns) {
       kernel.longest_launch_ns = time_ns;
       kernel.occupancy = launch_.occupancy;
+      kernel.circuit = launch_.circuit;
     }
     kernel.counters.resize(totals_.counter_names.size());
     for (std::size_t index = 0; index < kernel.counters.size(); ++index) kernel.counters[index] += counters_.at(index);

@@ -16,6 +16,14 @@ struct Occupancy {
   std::string limited_by;
 };
 
+// Of a kernel on the FPGA.
+struct CircuitFigures {
+  std::uint64_t clock_hertz = 0;
+  std::uint64_t alms = 0;
+  std::uint64_t ram_blocks = 0;
+  std::uint64_t dsps = 0;
+};
+
 struct KernelTotals {
   std::string name;
   std::string device;
@@ -30,6 +38,7 @@ struct KernelTotals {
   double energy_nj = 0;
   bool overlaps = false;                // one of its launches ran beside another launch, of any kernel
   Occupancy occupancy;                  // of the longest launch
+  CircuitFigures circuit;               // the same
   std::vector<std::uint64_t> counters;  // in the order of Totals::counter_names
 };
 

@@ -78,7 +78,7 @@ bool take_fpga_option(Word& word, Word end, Options& options) {
   if (!word->starts_with('-')) return false;
   const std::string option = word->substr(word->starts_with("--") ? 2 : 1);
   const std::string name = option.substr(0, option.find('='));
-  if (is_one_of(name, {"no-interleaving", "board", "board-package", "fmax", "clock", "seed", "const-cache-bytes"})) {
+  if (aoc_option_has_value(name)) {
     if (name == option && word + 1 == end) throw InvalidOptions("the option {} needs a value", *word);
     if (name == option) ++word;
   } else if (!is_one_of(name, {"fp-relaxed", "ffp-reassociate", "sw-dimm-partition", "fpc", "ffp-contract", "march",
@@ -102,6 +102,10 @@ void take_preprocessor_option(Word& word, Word end, Options& options) {
 }
 
 }  // namespace
+
+bool aoc_option_has_value(std::string_view name) {
+  return is_one_of(name, {"no-interleaving", "board", "board-package", "fmax", "clock", "seed", "const-cache-bytes"});
+}
 
 Options parse_options(std::string_view text, Step step, Target target) {
   Options options;

@@ -24,6 +24,9 @@ struct Options {
   bool create_library = false;
 };
 
+// `name` is without its dashes.
+bool aoc_option_has_value(std::string_view name);
+
 // Throws InvalidOptions.
 Options parse_options(std::string_view text, Step step, Target target = Target::gpu);
 

@@ -45,8 +45,24 @@ void Allocations::free_released(const CommandGraph& commands) {
     released_bytes_ -= release.bytes;
     used_at_will_.erase(release.allocation);
     programs_.remove(release.allocation);
-    memory_.free(release.allocation);
+    if (release.allocation == kept_) {
+      kept_is_released_ = true;
+    } else {
+      memory_.free(release.allocation);
+    }
   }
+}
+
+void Allocations::keep(Address allocation) {
+  if (std::exchange(kept_is_released_, false)) memory_.free(kept_);
+  kept_ = allocation;
+}
+
+std::optional<Allocations::Range> Allocations::holding(Address address) const {
+  const auto next = live_.upper_bound(address);
+  if (next == live_.begin()) return std::nullopt;
+  const auto [start, bytes] = *std::prev(next);
+  return address - start < bytes ? std::optional(Range{start, bytes}) : std::nullopt;
 }
 
 void Allocations::require_live(Address allocation) const {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <deque>
+#include <optional>
 #include <set>
 
 #include "sim/driver/command_graph.hpp"
@@ -13,16 +14,27 @@ namespace triveni::driver {
 
 class Allocations {
 public:
+  struct Range {
+    Address start;
+    std::uint64_t bytes;
+  };
+
   Allocations(AddressSpace& space, std::uint64_t capacity) : memory_(space, 0x2000'0000'0000), capacity_(capacity) {}
+
+  void make_room_for(std::uint64_t bytes) { capacity_ = std::max(capacity_, bytes); }
 
   // These three are as in Driver.
   Address allocate(std::uint64_t bytes, Sharing sharing, std::uint8_t bank);
   Address load_code(std::span<const std::byte> code_object);
   void release(Address allocation, CommandId after);
   void free_released(const CommandGraph& commands);
+  // Its memory outlasts its release, until another is kept.
+  void keep(Address allocation);
 
   // Throws an Error unless it has been allocated and not released.
   void require_live(Address allocation) const;
+  // The live allocation that an address lies in.
+  std::optional<Range> holding(Address address) const;
   const DeviceMemory& memory() const { return memory_; }
   const Programs& programs() const { return programs_; }
 
@@ -48,6 +60,8 @@ private:
   std::map<Address, std::uint64_t> live_;  // the counted bytes of each
   std::set<Address> used_at_will_;
   std::deque<Release> releases_;
+  Address kept_ = 0;
+  bool kept_is_released_ = false;
   std::uint64_t live_bytes_ = 0;
   std::uint64_t most_bytes_ = 0;
   std::uint64_t released_bytes_ = 0;  // and not freed yet

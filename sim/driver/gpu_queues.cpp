@@ -43,6 +43,7 @@ void GpuQueues::on_finished(CommandId command, bool cancelled) {
   if (!cancelled) return;
   on_write();  // it may have had the acquire fence that later launches count on
   set_aside_.erase(command);
+  let_go(command);
   if (const auto queue = queues_.find(commands_.at(command).origin.queue); queue != queues_.end()) {
     for (HardwareQueue* ring : queue->second.rings) ring->cancel(command);
   }
@@ -56,7 +57,8 @@ void GpuQueues::place_launches() {
       const Held& held = queue.held.front();
       if (commands_.finished(held.launch)) continue;  // it has been cancelled
       const std::vector<CommandId> awaited = commands_.awaited_by(held.launch);
-      if (awaited.size() <= HardwareQueue::most_awaited && try_to_place(queue, held, awaited)) continue;
+      const bool may_go = awaited.size() <= HardwareQueue::most_awaited && !held_back_.contains(held.launch);
+      if (may_go && try_to_place(queue, held, awaited)) continue;
       if (commands_.at(held.launch).origin.in_order || awaited.empty()) break;
       set_aside_.emplace(held.launch, held.packet);
     }

@@ -3,6 +3,7 @@
 
 #include <deque>
 #include <map>
+#include <set>
 
 #include "sim/core/simulation.hpp"
 #include "sim/driver/allocations.hpp"
@@ -29,6 +30,9 @@ public:
   // For each launch, when it is submitted and when it waits for nothing more.
   void add(CommandId launch);
   void on_ready(CommandId launch);
+  // Keeps a launch out of the rings, as while its buffers are elsewhere.
+  void hold_back(CommandId launch) { held_back_.insert(launch); }
+  void let_go(CommandId launch) { held_back_.erase(launch); }
   // For every command, before it leaves the graph.
   void on_finished(CommandId command, bool cancelled);
   // Something other than a kernel on the GPU has written memory.
@@ -69,6 +73,7 @@ private:
   std::vector<HardwareQueue*> spare_rings_;
   std::map<std::uint32_t, Queue> queues_;
   std::map<CommandId, aql::DispatchPacket> set_aside_;  // until they are ready
+  std::set<CommandId> held_back_;
   std::uint64_t memory_version_ = 1;
 
   // A kernel driver takes all the launches that have been made, and submits them together.

@@ -3,8 +3,10 @@
 #include <set>
 
 #include "sim/core/model.hpp"
+#include "sim/driver/board_link.hpp"
 #include "sim/driver/cpu_device.hpp"
 #include "sim/driver/device_queues.hpp"
+#include "sim/driver/fpga_device.hpp"
 #include "sim/driver/gpu_queues.hpp"
 #include "sim/driver/transfer_queue.hpp"
 
@@ -16,6 +18,11 @@ public:
   explicit MachineDriver(Simulation& simulation) : simulation_(simulation) {
     simulation_.set_locator([this](Address address) { return allocations_.programs().locate(address); });
     gpu_.when_only_spinning([this](Time since) { on_spin_alarm(since); });
+    if (!fpga_properties_.unified_memory) {
+      board_.emplace(simulation_, allocations_, method<&MachineDriver::on_transfer_notice>(this),
+                     method<&MachineDriver::on_buffers_arrived>(this));
+      allocations_.make_room_for(fpga_properties_.global_memory_bytes);
+    }
   }
 
   ~MachineDriver() override {
@@ -25,6 +32,7 @@ public:
 
   DeviceProperties device(DeviceKind kind) const override {
     if (kind == DeviceKind::cpu) return cpu_.properties(properties_.global_memory_bytes);
+    if (kind == DeviceKind::fpga) return fpga_properties_;
     // As AMD's driver reports them, so that programs size their work as they do on the chip.
     constexpr std::uint64_t local_memory_of_a_group = 32 * kibibyte;
     constexpr std::uint64_t cache_bytes = 16 * kibibyte;
@@ -48,19 +56,21 @@ public:
     const Address address = allocations_.load_code(code_object);
     for (Observer* observer : simulation_.observers().of_stalls) observer->code_loaded(address, code_object);
     gpu_queues_.on_write();
-    if (!allocations_.programs().at(address).for_cpu()) processor_.code_changed();
+    if (device_of(allocations_.programs().at(address)) == DeviceKind::gpu) processor_.code_changed();
     return address;
   }
 
   void release(Address allocation) override {
     allocations_.release(allocation, commands_.last());
     allocations_.free_released(commands_);
+    if (board_) board_->residence().forget(allocation);
   }
 
   std::span<std::byte> view(Address address, std::uint64_t bytes) override { return buffers_.view(address, bytes); }
 
   void publish(Address address, std::uint64_t bytes) override {
     if (buffers_.mapping_of(address, bytes).protection.type == MemoryType::cached) transfers_.upload(bytes);
+    if (board_) board_->residence().note_published(address, bytes);
     gpu_queues_.on_write();
   }
 
@@ -76,13 +86,16 @@ public:
 
   CommandId submit(Command command) override {
     if (const auto* launch = std::get_if<Launch>(&command.work)) check(*launch);
+    if (FpgaDevice::serves(command)) fpga_.check(command);
     if (const auto transfer = plan_transfer(command, buffers_)) {
       for (const Address allocation : transfer->allocations) allocations_.require_live(allocation);
     }
     run_until([this] { return has_room_for_command(); }, never);
     const CommandId id = commands_.add(std::move(command));
     backlog_bytes_ += host_bytes_of(id);
+    if (board_) board_->add(id, commands_.at(id));
     if (is_gpu_launch(commands_.at(id))) gpu_queues_.add(id);
+    if (awaits_buffers(id)) gpu_queues_.hold_back(id);
     // Not here, because the caller must learn the command's number before it hears of it.
     simulation_.core().schedule(start_ready_, now());
     return id;
@@ -105,8 +118,8 @@ public:
   }
 
   std::string explain_stall() const override {
-    return gpu_.describe_wavefronts() + cpu_.describe_workers() + device_queues_.describe_waits() +
-           commands_.describe_waits();
+    return gpu_.describe_wavefronts() + cpu_.describe_workers() + fpga_.describe_waits() +
+           device_queues_.describe_waits() + commands_.describe_waits();
   }
   void listen(std::function<void(const Notice&)> listener) override { listeners_.push_back(std::move(listener)); }
 
@@ -161,6 +174,7 @@ private:
   // A spin is for good only if nothing that could end it has happened since it was seen, or is about to.
   void on_spin_alarm(Time since) {
     if (since < last_move_ || !transfers_.empty() || gpu_queues_.is_busy()) return;
+    if (fpga_.is_working() || (board_ && !board_->transfers().empty())) return;
     if (threads_ != nullptr && !threads_->idle() && !(stretches_.empty() && cpu_.only_spun_since(since))) return;
     if (!device_queues_.quiet_since(since)) return;
     is_stuck_ = true;
@@ -172,23 +186,38 @@ private:
     if (on_gpu_.empty()) on_spin_alarm(since);
   }
 
+  bool awaits_buffers(CommandId id) const { return board_ && board_->owes(id); }
+
   void start_ready() {
     while (const std::optional<CommandId> id = commands_.take_ready()) {
-      const Command& command = commands_.at(*id);
-      const auto* launch = std::get_if<Launch>(&command.work);
-      if (launch != nullptr && launch->device == DeviceKind::cpu) {
-        cpu_.submit(*id, *launch, allocations_.programs().at(launch->code));
-      } else if (launch != nullptr) {
-        gpu_queues_.on_ready(*id);
-      } else if (std::holds_alternative<Marker>(command.work) || std::holds_alternative<Gate>(command.work) ||
-                 (std::holds_alternative<Map>(command.work) && !copy_engine_.device_has_own_memory())) {
-        notify({*id, Notice::Kind::started, now()});
-        finish({*id, Notice::Kind::completed, now()});
-      } else {
-        transfers_.add(*id, *plan_transfer(command, buffers_));
-      }
+      awaits_buffers(*id) ? board_->deliver(*id) : start(*id);
     }
     if (!transfers_.is_uploading()) gpu_queues_.place_launches();
+  }
+
+  void on_buffers_arrived(CommandId id) {
+    gpu_queues_.let_go(id);
+    start(id);
+    simulation_.core().schedule(start_ready_, now());
+  }
+
+  void start(CommandId id) {
+    const Command& command = commands_.at(id);
+    const auto* launch = std::get_if<Launch>(&command.work);
+    const bool on_board = board_ && Residence::is_on_board(command);
+    if (FpgaDevice::serves(command)) {
+      fpga_.submit(id, command);
+    } else if (launch != nullptr && launch->device == DeviceKind::cpu) {
+      cpu_.submit(id, *launch, allocations_.programs().at(launch->code));
+    } else if (launch != nullptr) {
+      gpu_queues_.on_ready(id);
+    } else if (std::holds_alternative<Marker>(command.work) || std::holds_alternative<Gate>(command.work) ||
+               (std::holds_alternative<Map>(command.work) && !on_board && !copy_engine_.device_has_own_memory())) {
+      notify({id, Notice::Kind::started, now()});
+      finish({id, Notice::Kind::completed, now()});
+    } else {
+      (on_board ? board_->transfers() : transfers_).add(id, *plan_transfer(command, buffers_));
+    }
   }
 
   void on_gpu_notice(const Notice& notice) {
@@ -201,7 +230,8 @@ private:
     finish(notice);
   }
 
-  void on_cpu_notice(const Notice& notice) {
+  // The CPU's and the FPGA's.
+  void on_kernel_notice(const Notice& notice) {
     if (notice.kind == Notice::Kind::started) return notify(notice);
     gpu_queues_.on_write();  // it has written behind the GPU's caches
     finish(notice);
@@ -218,6 +248,7 @@ private:
   }
 
   void finish(const Notice& notice) {
+    if (board_) board_->cancel(notice.command);
     backlog_bytes_ -= host_bytes_of(notice.command);
     notify(notice);
     gpu_queues_.on_finished(notice.command, notice.kind == Notice::Kind::cancelled);
@@ -258,10 +289,13 @@ private:
                         allocations_,
                         method<&MachineDriver::on_gpu_notice>(this)};
   TransferQueue transfers_{simulation_, copy_engine_, method<&MachineDriver::on_transfer_notice>(this)};
-  CpuDevice cpu_{simulation_, [this](const Notice& notice) { on_cpu_notice(notice); },
+  CpuDevice cpu_{simulation_, [this](const Notice& notice) { on_kernel_notice(notice); },
                  method<&MachineDriver::on_cpu_spin_alarm>(this)};
-  std::set<CommandId> on_gpu_;     // launches that have started
-  std::set<CommandId> stretches_;  // that are running
+  FpgaDevice fpga_{simulation_, allocations_, [this](const Notice& notice) { on_kernel_notice(notice); }};
+  DeviceProperties fpga_properties_ = fpga_.properties(properties_.global_memory_bytes);
+  std::optional<BoardLink> board_;  // if the FPGA has its own memory
+  std::set<CommandId> on_gpu_;      // launches that have started
+  std::set<CommandId> stretches_;   // that are running
   CommandId next_stretch_ = first_stretch;
   Time last_move_ = 0;
   bool is_stuck_ = false;

@@ -7,6 +7,11 @@
 
 namespace triveni::driver {
 
+DeviceKind device_of(const gcn::CodeObject& code) {
+  if (code.fpga_program() != nullptr) return DeviceKind::fpga;
+  return code.for_cpu() ? DeviceKind::cpu : DeviceKind::gpu;
+}
+
 const gcn::KernelInfo& Programs::kernel_of(const Launch& launch) const {
   const auto program = programs_.find(launch.code);
   const gcn::KernelInfo* kernel = program == programs_.end() ? nullptr : program->second.find_kernel(launch.kernel);
@@ -17,12 +22,14 @@ const gcn::KernelInfo& Programs::kernel_of(const Launch& launch) const {
 void Programs::check(const Launch& launch) const {
   constexpr std::uint64_t largest_group = 1024;
   kernel_of(launch);
-  if (at(launch.code).for_cpu() != (launch.device == DeviceKind::cpu)) {
+  if (device_of(at(launch.code)) != launch.device) {
     throw Error("kernel '{}' is for another device", launch.kernel);
   }
   const auto [x, y, z] = launch.group;
-  const bool shaped = std::max({x, y, z}) <= largest_group && x * y * z - 1 < largest_group &&
-                      std::ranges::min(launch.grid) > 0 && launch.dimensions - 1 < 3;
+  // On the FPGA, each circuit has its own limit.
+  const bool fits =
+      launch.device == DeviceKind::fpga || (std::max({x, y, z}) <= largest_group && x * y * z - 1 < largest_group);
+  const bool shaped = fits && std::ranges::min(launch.grid) > 0 && launch.dimensions - 1 < 3;
   if (!shaped) throw Error("a launch of kernel '{}' has an impossible shape", launch.kernel);
   if (launch.arguments.size() > HardwareQueue::most_argument_bytes || launch.local_bytes > gibibyte) {
     throw Error("a launch of kernel '{}' has too many bytes of arguments or local memory", launch.kernel);
@@ -55,6 +62,7 @@ CodeLocation Programs::locate(Address address) const {
   const auto next = programs_.upper_bound(address);
   if (next == programs_.begin()) return {};
   const auto& [base, code] = *std::prev(next);
+  if (code.fpga_program() != nullptr) return {};
   if (const gcn::KernelInfo* kernel = code.kernel_at(address - base)) return {.kernel = kernel->name};
   return {.source = code.source_line(address - base)};
 }

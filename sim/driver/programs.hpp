@@ -9,12 +9,15 @@
 
 namespace triveni::driver {
 
+DeviceKind device_of(const gcn::CodeObject& code);
+
 class Programs {
 public:
   void add(Address address, gcn::CodeObject code) { programs_.emplace(address, std::move(code)); }
   void remove(Address address) { programs_.erase(address); }
 
   const gcn::CodeObject& at(Address address) const { return programs_.at(address); }
+  const gcn::CodeObject* find(Address address) const { return programs_.contains(address) ? &at(address) : nullptr; }
   // Throws an Error if there is none.
   const gcn::KernelInfo& kernel_of(const Launch& launch) const;
   // Throws an Error if no device could run it.

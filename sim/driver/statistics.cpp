@@ -76,6 +76,10 @@ void Statistics::write_kernel(const Running& running, bool finished) {
   std::vector<std::uint64_t> changes = counter_values();
   std::ranges::transform(changes, running.counters_at_start, changes.begin(), std::minus());
   if (is_timed()) fmt::format_to(out, R"("energy": {}, )", energy_.json(changes, end - kernel.start));
+  if (kernel.device == "fpga") {
+    fmt::format_to(out, R"("clock_hertz": {}, "alms": {}, "ram_blocks": {}, "dsps": {}, )", kernel.clock_hertz,
+                   kernel.alms, kernel.ram_blocks, kernel.dsps);
+  }
   line.append(std::string_view(R"("counters": {)"));
   for (std::size_t index = 0; index < columns_.size(); ++index) {
     const fmt::format_int change(changes[index]);

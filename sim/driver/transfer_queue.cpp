@@ -23,8 +23,10 @@ void TransferQueue::end_first() {
   const CommandId command = waiting_.front().command;
   waiting_.pop_front();
   if (command == 0) --uploads_;
+  // The listener may add another, which starts by itself if it is the only one.
+  const bool has_next = !waiting_.empty();
   report_({command, Notice::Kind::completed, simulation_.core().now()});
-  if (!waiting_.empty()) start_first();
+  if (has_next) start_first();
 }
 
 }  // namespace triveni::driver

@@ -12,6 +12,7 @@
 #include "sim/core/error.hpp"
 #include "sim/isa/cpu_kernel.hpp"
 #include "sim/isa/device_queue_layout.hpp"
+#include "sim/isa/fpga_metadata.hpp"
 
 namespace triveni::gcn {
 namespace {
@@ -71,6 +72,7 @@ struct CodeObject::Contents {
   std::vector<std::byte> file;
   std::unique_ptr<Elf, decltype(&elf_end)> elf{nullptr, elf_end};
   bool for_cpu = false;
+  std::optional<fpga::Program> graphs;
   std::vector<Segment> segments;
   std::uint64_t image_size = 0;
   std::vector<Relocation> relocations;
@@ -81,6 +83,7 @@ struct CodeObject::Contents {
   std::once_flag lines_read;
   std::map<std::uint64_t, std::string> lines;  // each holds up to the next
 
+  void read_fpga_image();
   void read_header();
   void read_segments();
   void read_sections();
@@ -92,6 +95,20 @@ struct CodeObject::Contents {
   void read_lines_of(Dwarf_Die& unit);
   std::span<const std::byte> bytes_of(const Symbol& symbol) const;
 };
+
+void CodeObject::Contents::read_fpga_image() {
+  fpga::Image image = fpga::decode_image(file);
+  metadata = metadata_of(image);
+  const fpga::Program& program = graphs.emplace(std::move(image.program));
+  image_size = program.data.size();
+  segments.push_back({0, std::as_bytes(std::span(program.data))});
+  symbols.push_back({.name = "data", .size = image_size, .is_writable = true});
+  for (const std::uint64_t offset : program.relocations) {
+    std::uint64_t target = 0;
+    std::memcpy(&target, &program.data[offset], sizeof target);
+    relocations.push_back({offset, target, sizeof target, 0});
+  }
+}
 
 void CodeObject::Contents::read_header() {
   if (file.size() < sizeof(Elf64_Ehdr) || std::memcmp(file.data(), ELFMAG, SELFMAG) != 0) {
@@ -268,13 +285,18 @@ void CodeObject::Contents::read_lines_of(Dwarf_Die& unit) {
 
 CodeObject::CodeObject(std::span<const std::byte> file) : contents_(std::make_shared<Contents>()) {
   contents_->file.assign(file.begin(), file.end());
+  const bool for_fpga = fpga::is_for_fpga(file);
   try {
+    if (for_fpga) {
+      contents_->read_fpga_image();
+      return;
+    }
     contents_->read_header();
     contents_->read_segments();
     contents_->read_sections();
     contents_->find_descriptors();
   } catch (const Error& cause) {
-    throw Error("cannot use the code object: {}", cause.what());
+    throw Error("cannot use the {}: {}", for_fpga ? "FPGA image" : "code object", cause.what());
   }
 }
 
@@ -297,6 +319,7 @@ void CodeObject::load(std::span<std::byte> image, std::uint64_t base) const {
 
 std::span<const std::byte> CodeObject::file() const { return contents_->file; }
 bool CodeObject::for_cpu() const { return contents_->for_cpu; }
+const fpga::Program* CodeObject::fpga_program() const { return contents_->graphs ? &*contents_->graphs : nullptr; }
 std::uint64_t CodeObject::image_size() const { return contents_->image_size; }
 const std::vector<KernelInfo>& CodeObject::kernels() const { return contents_->metadata->kernels; }
 const std::vector<PrintfFormat>& CodeObject::printf_formats() const { return contents_->metadata->printf_formats; }

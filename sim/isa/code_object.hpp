@@ -1,5 +1,6 @@
 // A linked program, which is an ELF shared object: for the GPU, gfx700 code of code object version 4 as clang makes it,
-// and for the CPU, x86-64 code as sim/isa/cpu_kernel.hpp describes it.
+// and for the CPU, x86-64 code as sim/isa/cpu_kernel.hpp describes it. Or it is an FPGA image (sim/fpga/image.hpp),
+// of which only the program-scope data is loaded.
 #pragma once
 
 #include <cstddef>
@@ -11,6 +12,10 @@
 #include <vector>
 
 #include "sim/isa/kernel_metadata.hpp"
+
+namespace triveni::fpga {
+struct Program;
+}
 
 namespace triveni::gcn {
 
@@ -35,6 +40,7 @@ public:
 
   std::span<const std::byte> file() const;
   bool for_cpu() const;
+  const fpga::Program* fpga_program() const;  // null for the other two
 
   // The image holds code, descriptors, constants and program-scope variables.
   std::uint64_t image_size() const;

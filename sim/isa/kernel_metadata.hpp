@@ -56,7 +56,7 @@ struct KernelArgument {
 struct KernelInfo {
   std::string name;
   std::string symbol;                   // of the descriptor, or on the CPU of the function that runs a work-group
-  std::uint64_t descriptor_offset = 0;  // in the loaded image
+  std::uint64_t descriptor_offset = 0;  // in the loaded image; on the FPGA, its place among the graphs
   KernelDescriptor descriptor;          // has the sizes of LDS and scratch memory, and on the CPU nothing else
   std::vector<KernelArgument> arguments;
   std::uint32_t kernarg_bytes = 0;

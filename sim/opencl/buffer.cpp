@@ -4,6 +4,7 @@
 
 #include "sim/opencl/device.hpp"
 #include "sim/opencl/entry.hpp"
+#include "sim/opencl/fpga.hpp"
 
 namespace triveni::opencl {
 namespace {
@@ -36,8 +37,8 @@ void check_memory_flags(cl_mem_flags flags) { check_flags(flags, kernel_access |
 
 MemoryObject::MemoryObject(Context& context, cl_mem_flags flags, std::size_t bytes, void* host_memory)
     : context_(context.shared()), flags_(flags == 0 ? CL_MEM_READ_WRITE : flags), region_{0, bytes} {
-  check_memory_flags(flags);
-  require(bytes > 0 && bytes <= Device::largest_buffer(), CL_INVALID_BUFFER_SIZE);
+  check_memory_flags(flags & ~fpga_memory_flags(context));
+  require(bytes > 0 && bytes <= context.devices().largest_buffer(), CL_INVALID_BUFFER_SIZE);
   require((host_memory != nullptr) == ((flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR)) != 0),
           CL_INVALID_HOST_PTR);
   if (flags & CL_MEM_USE_HOST_PTR) {
@@ -48,7 +49,10 @@ MemoryObject::MemoryObject(Context& context, cl_mem_flags flags, std::size_t byt
     address_ = address_of(host_memory);
     return;
   }
-  address_ = memory_.emplace(session::driver().allocate(bytes), CL_MEM_OBJECT_ALLOCATION_FAILURE).address();
+  address_ = memory_
+                 .emplace(session::driver().allocate(bytes, driver::Sharing::coarse, bank_of(flags)),
+                          CL_MEM_OBJECT_ALLOCATION_FAILURE)
+                 .address();
   if (host_memory) store(address_, host_memory, bytes);
   if (host_memory_) mirror_ = std::make_shared<HostMirror>(std::span(host_memory_, bytes), address_);
 }
@@ -58,7 +62,7 @@ MemoryObject::MemoryObject(MemoryObject& parent, cl_mem_flags flags, cl_buffer_r
       parent_(parent.shared()),
       shared_memory_(parent.shared_memory_),
       address_(parent.address_ + region.origin),
-      flags_(inherit_flags(flags, parent.flags_)),
+      flags_(inherit_flags(flags & ~fpga_memory_flags(*context_), parent.flags_)),
       region_(region),
       mirror_(parent.mirror_) {
   require(region.size > 0, CL_INVALID_BUFFER_SIZE);

@@ -1,10 +1,18 @@
 #include "sim/opencl/build.hpp"
 
+#include "sim/driver/synthesiser.hpp"
+
 namespace triveni::opencl {
 
 Address Executable::address() {
   if (!loaded_) loaded_.emplace(session::driver().load_code(code_.file()), CL_OUT_OF_RESOURCES);
   return loaded_->address();
+}
+
+const fpga::Design* Executable::design() {
+  if (!design_ && code_.fpga_program())
+    design_ = session::driver().device(DeviceKind::fpga).synthesiser->design_of(code_);
+  return design_.get();
 }
 
 cl_program_binary_type Build::Outcome::binary_type() const {
@@ -27,8 +35,10 @@ Build::Outcome& Build::outcome() {
     outcome_.log = result.log;
     if (!result.succeeded()) return outcome_;
     accept(std::move(result.binary));
+    if (outcome_.executable) outcome_.executable->design();
     outcome_.status = CL_BUILD_SUCCESS;
   } catch (const Error& error) {
+    outcome_.executable.reset();
     outcome_.log += fmt::format("error: {}\n", error.what());
     outcome_.options_are_valid = !dynamic_cast<const compiler::InvalidOptions*>(&error);
   }

@@ -8,6 +8,7 @@
 #include "sim/compiler/client.hpp"
 #include "sim/isa/code_object.hpp"
 #include "sim/opencl/commands.hpp"
+#include "sim/synthesis/design.hpp"
 
 namespace triveni::opencl {
 
@@ -18,10 +19,13 @@ public:
 
   const gcn::CodeObject& code() const { return code_; }
   Address address();
+  // Null unless it is an FPGA image. Throws an Error if the design does not fit.
+  const fpga::Design* design();
 
 private:
   gcn::CodeObject code_;
   std::optional<Allocation> loaded_;
+  std::shared_ptr<const fpga::Design> design_;
 };
 
 class Build {

@@ -3,17 +3,20 @@
 #include <set>
 
 #include "sim/opencl/entry.hpp"
+#include "sim/opencl/fpga.hpp"
 #include "sim/opencl/platform.hpp"
 
 namespace triveni::opencl {
 
 Context::Context(std::span<const cl_device_id> devices, const cl_context_properties* properties) : devices_(devices) {
+  const Platform& platform = (*devices_.begin())->platform();
+  for (const Device* device : devices_) require(&device->platform() == &platform, CL_INVALID_DEVICE);
   std::set<cl_context_properties> seen;
   for (const cl_context_properties* pair = properties; pair && pair[0] != 0; pair += 2) {
     require(seen.insert(pair[0]).second, CL_INVALID_PROPERTY);
     if (pair[0] == CL_CONTEXT_PLATFORM) {
       Platform::find(reinterpret_cast<cl_platform_id>(pair[1]));
-    } else {
+    } else if (!devices_.has_fpga() || !is_fpga_context_property(pair[0])) {
       require(pair[0] == CL_CONTEXT_INTEROP_USER_SYNC && (pair[1] == CL_TRUE || pair[1] == CL_FALSE),
               CL_INVALID_PROPERTY);
     }
@@ -34,7 +37,11 @@ cl_context create_context(const cl_context_properties* properties, cl_uint devic
 
 cl_context create_context_from_type(const cl_context_properties* properties, cl_device_type type,
                                     ErrorCallback callback, void* user_data) {
-  const std::vector<cl_device_id> devices = Platform::get().devices_of_type(type);
+  Platform* platform = &Platform::first();
+  for (const cl_context_properties* pair = properties; pair && pair[0] != 0; pair += 2) {
+    if (pair[0] == CL_CONTEXT_PLATFORM) platform = Platform::find(reinterpret_cast<cl_platform_id>(pair[1])).get();
+  }
+  const std::vector<cl_device_id> devices = platform->devices_of_type(type);
   return create_context(properties, devices.size(), devices.data(), callback, user_data);
 }
 

@@ -10,6 +10,7 @@
 #include "sim/opencl/device_queue.hpp"
 #include "sim/opencl/entry.hpp"
 #include "sim/opencl/image.hpp"
+#include "sim/opencl/include/CL/cl_ext_intelfpga.h"
 #include "sim/opencl/pipe.hpp"
 #include "sim/opencl/platform.hpp"
 #include "sim/opencl/printf.hpp"
@@ -48,12 +49,38 @@ constexpr DeviceTraits cpu_traits{.kind = DeviceKind::cpu,
                                   .integer_vector_bytes = 16,
                                   .float_vector_bytes = 32};
 
+// Its largest group is one that a kernel with a barrier takes without asking for more.
+constexpr DeviceTraits fpga_traits{.kind = DeviceKind::fpga,
+                                   .target = compiler::Target::fpga,
+                                   .type = CL_DEVICE_TYPE_ACCELERATOR,
+                                   .name = "triveni : FPGA fabric",
+                                   .vendor = "triveni",
+                                   .vendor_id = 0x1172,
+                                   .largest_group = 256,
+                                   .group_multiple = 1,
+                                   .fewest_groups = 1,
+                                   .local_memory = CL_LOCAL,
+                                   .keeps_single_denormals = false,
+                                   .has_images = false,
+                                   .integer_vector_bytes = 4,
+                                   .float_vector_bytes = 4};
+
 }  // namespace
 
-Device::Device(DeviceKind kind)
-    : traits_(kind == DeviceKind::cpu ? cpu_traits : gpu_traits), properties_(session::driver().device(kind)) {}
+const DeviceTraits& traits_of(DeviceKind kind) {
+  if (kind == DeviceKind::fpga) return fpga_traits;
+  return kind == DeviceKind::cpu ? cpu_traits : gpu_traits;
+}
 
-cl_ulong Device::largest_buffer() {
+Device::Device(const Platform& platform, const DeviceTraits& traits)
+    : platform_(platform), traits_(traits), properties_(session::driver().device(traits.kind)) {}
+
+cl_ulong Device::largest_buffer() const {
+  const cl_ulong memory = properties_.global_memory_bytes;
+  return is_fpga() && !properties_.unified_memory ? memory / 2 : std::min(memory, largest_shared_buffer());
+}
+
+cl_ulong Device::largest_shared_buffer() {
   const cl_ulong memory = session::driver().device().global_memory_bytes;
   return std::max(memory / 4, std::min(memory, 128 * mebibyte));
 }
@@ -69,6 +96,12 @@ std::vector<cl_device_id> DeviceList::handles() const {
   std::vector<cl_device_id> handles(size());
   std::ranges::transform(devices_, handles.begin(), &Device::handle);
   return handles;
+}
+
+bool DeviceList::has_fpga() const { return std::ranges::any_of(devices_, &Device::is_fpga); }
+
+cl_ulong DeviceList::largest_buffer() const {
+  return std::ranges::max(devices_, {}, &Device::largest_buffer)->largest_buffer();
 }
 
 Device& DeviceList::find(cl_device_id handle) const {
@@ -103,7 +136,7 @@ Info device_info(Device& device, cl_device_info name) {
     case CL_DEVICE_NAME: return traits.name;
     case CL_DEVICE_VENDOR: return traits.vendor;
     case CL_DEVICE_VENDOR_ID: return traits.vendor_id;
-    case CL_DEVICE_PLATFORM: return Platform::get().handle();
+    case CL_DEVICE_PLATFORM: return device.platform().handle();
     case CL_DEVICE_PROFILE: return "FULL_PROFILE";
     case CL_DEVICE_VERSION: return opencl_version;
     // Libraries such as PyOpenCL keep a binary for as long as this stays the same.
@@ -156,8 +189,10 @@ Info device_info(Device& device, cl_device_info name) {
     case CL_DEVICE_HOST_UNIFIED_MEMORY: return machine.unified_memory;
     case CL_DEVICE_ERROR_CORRECTION_SUPPORT: return false;
     case CL_DEVICE_GLOBAL_MEM_SIZE: return cl_ulong{machine.global_memory_bytes};
-    case CL_DEVICE_MAX_MEM_ALLOC_SIZE: return Device::largest_buffer();
-    case CL_DEVICE_GLOBAL_MEM_CACHE_TYPE: return cl_device_mem_cache_type{CL_READ_WRITE_CACHE};
+    case CL_DEVICE_MAX_MEM_ALLOC_SIZE: return device.largest_buffer();
+    case CL_DEVICE_GLOBAL_MEM_CACHE_TYPE:
+      return device.is_fpga() ? cl_device_mem_cache_type{CL_READ_ONLY_CACHE}
+                              : cl_device_mem_cache_type{CL_READ_WRITE_CACHE};
     case CL_DEVICE_GLOBAL_MEM_CACHE_SIZE: return cl_ulong{machine.cache_bytes};
     case CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE: return cl_uint{line_bytes};
     case CL_DEVICE_MEM_BASE_ADDR_ALIGN: return cl_uint{8 * Device::buffer_alignment};
@@ -168,7 +203,8 @@ Info device_info(Device& device, cl_device_info name) {
     case CL_DEVICE_LOCAL_MEM_SIZE: return cl_ulong{machine.local_memory_bytes};
     case CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE:
     case CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE: return std::size_t{256 * mebibyte};
-    case CL_DEVICE_SVM_CAPABILITIES: return shared_memory_features;
+    case CL_DEVICE_SVM_CAPABILITIES:
+      return machine.coherent ? shared_memory_features : cl_device_svm_capabilities{CL_DEVICE_SVM_COARSE_GRAIN_BUFFER};
     // Zero stands for the size of the type.
     case CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT:
     case CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT:
@@ -201,6 +237,8 @@ Info device_info(Device& device, cl_device_info name) {
     case CL_DEVICE_IMAGE3D_MAX_DEPTH: return Image::longest_3d_side;
     case CL_DEVICE_IMAGE_MAX_BUFFER_SIZE: return with_images(Image::longest_buffer);
     case CL_DEVICE_IMAGE_MAX_ARRAY_SIZE: return with_images(Image::most_layers);
+
+    case CL_DEVICE_CORE_TEMPERATURE_INTELFPGA: require(device.is_fpga(), CL_INVALID_VALUE); return cl_int{0};
 
     // No partitions
     case CL_DEVICE_PARENT_DEVICE: return cl_device_id{};

@@ -30,22 +30,31 @@ struct DeviceTraits {
   cl_uint float_vector_bytes;
 };
 
+const DeviceTraits& traits_of(DeviceKind kind);
+
+class Platform;
+
 class Device final : public Kind<Device, cl_device_id, CL_INVALID_DEVICE> {
 public:
   static constexpr std::size_t buffer_alignment = 256;
   static constexpr cl_command_queue_properties queue_properties =
       CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE;
 
-  explicit Device(DeviceKind kind);
+  Device(const Platform& platform, const DeviceTraits& traits);
 
-  static cl_ulong largest_buffer();
+  // In the memory that the GPU uses.
+  static cl_ulong largest_shared_buffer();
+  cl_ulong largest_buffer() const;
 
   bool is_gpu() const { return traits_.kind == DeviceKind::gpu; }
+  bool is_fpga() const { return traits_.kind == DeviceKind::fpga; }
+  const Platform& platform() const { return platform_; }
   const DeviceTraits& traits() const { return traits_; }
   const driver::DeviceProperties& properties() const { return properties_; }
 
 private:
-  const DeviceTraits& traits_;
+  const Platform& platform_;
+  DeviceTraits traits_;
   driver::DeviceProperties properties_;
 };
 
@@ -58,6 +67,8 @@ public:
   auto end() const { return devices_.end(); }
   std::size_t size() const { return devices_.size(); }
   std::vector<cl_device_id> handles() const;
+  bool has_fpga() const;
+  cl_ulong largest_buffer() const;  // that any of them can have
 
   // These fail unless the devices are in this list. No handles at all stand for the whole list.
   Device& find(cl_device_id handle) const;

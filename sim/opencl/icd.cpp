@@ -3,6 +3,7 @@
 
 #include "sim/opencl/agent_dispatch.hpp"
 #include "sim/opencl/entry.hpp"
+#include "sim/opencl/fpga.hpp"
 #include "sim/opencl/platform.hpp"
 
 namespace triveni::opencl {
@@ -15,6 +16,7 @@ void* extension_function(const char* name) {
     return reinterpret_cast<void*>(dispatch_table().clGetKernelSubGroupInfoKHR);
   // Debian's loader asks for this one too.
   if (wanted == "clGetPlatformInfo") return reinterpret_cast<void*>(dispatch_table().clGetPlatformInfo);
+  if (void* function = fpga_function(wanted)) return function;
   return agent_dispatch_function(wanted);
 }
 

@@ -152,7 +152,7 @@ ImageLayout checked_layout(const cl_image_desc& description, const ImageFormat& 
   if (shape.type == CL_MEM_OBJECT_IMAGE1D_ARRAY) row_pitch = checked_pitch(description.image_slice_pitch, row_pitch, 1);
   const bool has_slices = shape.dimensions + unsigned{shape.layered} == 3;
   const std::size_t slice_pitch = checked_pitch(has_slices ? description.image_slice_pitch : 0, row_pitch, size[1]);
-  require(multiply_add(slice_pitch, size[2], 0, CL_INVALID_IMAGE_SIZE) <= Device::largest_buffer(),
+  require(multiply_add(slice_pitch, size[2], 0, CL_INVALID_IMAGE_SIZE) <= Device::largest_shared_buffer(),
           CL_INVALID_IMAGE_SIZE);
   return {shape.type, format, size, row_pitch, slice_pitch};
 }

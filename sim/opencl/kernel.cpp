@@ -5,6 +5,7 @@
 #include "sim/opencl/device.hpp"
 #include "sim/opencl/device_queue.hpp"
 #include "sim/opencl/entry.hpp"
+#include "sim/opencl/fpga.hpp"
 #include "sim/opencl/image.hpp"
 #include "sim/opencl/pipe.hpp"
 #include "sim/opencl/printf.hpp"
@@ -47,7 +48,12 @@ const Kernel::Variant& Kernel::on(const Device& device) {
   const auto shape = [](const gcn::KernelArgument& one) { return std::tuple(one.kind, one.offset, one.size); };
   require(std::ranges::equal(own_arguments(*info), own_arguments(info_), {}, shape, shape),
           CL_INVALID_KERNEL_DEFINITION);
-  const Variant variant{build, *executable, *info, std::min<std::size_t>(info->max_group_size, traits.largest_group)};
+  const fpga::Design* design = executable->design();
+  const Variant variant{
+      build, *executable, *info,
+      design != nullptr ? limits_of(design->circuits[info->descriptor_offset], device)
+                        : Limits{std::min<std::size_t>(info->max_group_size, traits.largest_group),
+                                 traits.group_multiple, traits.fewest_groups, device.properties().local_memory_bytes}};
   return variants_.emplace(traits.kind, variant).first->second;
 }
 
@@ -68,6 +74,7 @@ void Kernel::set_argument(cl_uint index, std::size_t bytes, const void* value) {
       require(bytes == sizeof(cl_mem), CL_INVALID_ARG_SIZE);
       cl_mem handle = value ? *static_cast<const cl_mem*>(value) : nullptr;
       arguments_[index].buffer = handle ? std::optional(Buffer::find(handle)) : std::nullopt;
+      arguments_[index].pointer = nullptr;
       put_argument(segment_, layout, 0);
       break;
     }
@@ -109,8 +116,16 @@ void Kernel::set_argument(cl_uint index, std::size_t bytes, const void* value) {
 void Kernel::set_pointer(cl_uint index, const void* pointer) {
   const gcn::KernelArgument& layout = argument(index);
   require(layout.kind == gcn::ArgumentKind::global_buffer, CL_INVALID_ARG_VALUE);
-  arguments_[index] = {.is_set = true};
+  arguments_[index] = {.is_set = true, .pointer = pointer};
   put_argument(segment_, layout, address_of(pointer));
+}
+
+bool Kernel::needs_coherence() const {
+  return std::ranges::any_of(arguments_, [](const Argument& argument) {
+    if (argument.pointer == nullptr) return false;
+    const auto memory = SharedMemory::holding(argument.pointer, 0);
+    return memory == nullptr || !memory->is_coarse();
+  });
 }
 
 // The arguments' local memory follows the kernel's own.
@@ -189,9 +204,9 @@ Info work_group_info(Kernel& kernel, cl_device_id handle, cl_kernel_work_group_i
   const Kernel::Variant& variant = kernel.on(device);
   const auto required = variant.info.required_group_size.value_or(std::array<std::uint32_t, 3>{});
   switch (name) {
-    case CL_KERNEL_WORK_GROUP_SIZE: return variant.largest_group;
+    case CL_KERNEL_WORK_GROUP_SIZE: return variant.limits.largest_group;
     case CL_KERNEL_COMPILE_WORK_GROUP_SIZE: return std::vector<std::size_t>(required.begin(), required.end());
-    case CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE: return device.traits().group_multiple;
+    case CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE: return variant.limits.group_multiple;
     case CL_KERNEL_LOCAL_MEM_SIZE: return cl_ulong{kernel.lay_out_local_memory(variant)};
     case CL_KERNEL_PRIVATE_MEM_SIZE: return cl_ulong{variant.info.descriptor.scratch_bytes};
     default: throw Failure{CL_INVALID_VALUE};

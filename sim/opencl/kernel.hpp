@@ -15,12 +15,19 @@ class Submission;
 
 class Kernel final : public Kind<Kernel, cl_kernel, CL_INVALID_KERNEL> {
 public:
+  struct Limits {
+    std::size_t largest_group;
+    std::size_t group_multiple;  // these two are as in DeviceTraits
+    std::size_t fewest_groups;
+    std::uint64_t local_bytes;
+  };
+
   // The kernel as it is built for one device.
   struct Variant {
     const Build& build;
     Executable& executable;
     const gcn::KernelInfo& info;
-    std::size_t largest_group;
+    Limits limits;
   };
 
   Kernel(Program& program, const gcn::KernelInfo& info);
@@ -41,11 +48,14 @@ public:
   std::uint64_t lay_out_local_memory(const Variant& variant, std::span<std::byte> segment = {}) const;
   // The kernarg segment for a launch, without local memory and hidden arguments. Fails if an argument is missing.
   std::vector<std::byte> arguments_for(const Variant& variant, Submission& submission) const;
+  // Whether an argument points to memory that the host may use without mapping it.
+  bool needs_coherence() const;
 
 private:
   struct Argument {
     bool is_set = false;
     std::size_t local_bytes = 0;
+    const void* pointer = nullptr;  // from clSetKernelArgSVMPointer
     // Weak, because the specification says that an argument does not keep its buffer alive.
     std::optional<std::weak_ptr<MemoryObject>> buffer;
     std::shared_ptr<Sampler> sampler;

@@ -46,12 +46,12 @@ std::uint32_t best_divisor(std::uint32_t items, std::uint32_t limit, std::uint32
 }
 
 // The first axis, along which accesses coalesce, gets as much as it can use.
-Sizes choose_group(const Sizes& grid, std::uint32_t largest, const DeviceTraits& traits) {
-  const double share = 1.0 * grid[0] * grid[1] * grid[2] / traits.fewest_groups;
-  auto limit = static_cast<std::uint32_t>(std::min<double>(largest, share));
+Sizes choose_group(const Sizes& grid, const Kernel::Limits& limits) {
+  const double share = 1.0 * grid[0] * grid[1] * grid[2] / limits.fewest_groups;
+  auto limit = static_cast<std::uint32_t>(std::min<double>(limits.largest_group, share));
   Sizes group{};
   for (std::size_t axis = 0; axis < group.size(); ++axis) {
-    group[axis] = best_divisor(grid[axis], std::max(limit, 1U), traits.group_multiple);
+    group[axis] = best_divisor(grid[axis], std::max(limit, 1U), limits.group_multiple);
     limit /= group[axis];
   }
   return group;
@@ -59,24 +59,25 @@ Sizes choose_group(const Sizes& grid, std::uint32_t largest, const DeviceTraits&
 
 // Whether the last group on an axis may be cut short.
 bool allows_partial_groups(const Kernel::Variant& kernel) {
-  return kernel.info.language_version >= 2 &&
+  return kernel.info.language_version >= 2 && !kernel.executable.code().fpga_program() &&
          kernel.build.options().find("-cl-uniform-work-group-size") == std::string::npos;
 }
 
-Sizes checked_group(const Kernel::Variant& kernel, const DeviceTraits& traits, const Range& range, const Sizes& grid) {
+Sizes checked_group(const Kernel::Variant& kernel, const Range& range, const Sizes& grid) {
   const std::optional<Sizes>& required = kernel.info.required_group_size;
   if (!range.group) {
     require(!required, CL_INVALID_WORK_GROUP_SIZE);
-    return choose_group(grid, kernel.largest_group, traits);
+    return choose_group(grid, kernel.limits);
   }
   Sizes group{1, 1, 1};
   for (cl_uint axis = 0; axis < range.dimensions; ++axis) {
     const std::size_t items = range.group[axis];
-    require(items > 0 && items <= traits.largest_group && (grid[axis] % items == 0 || allows_partial_groups(kernel)),
-            CL_INVALID_WORK_GROUP_SIZE);
+    require(
+        items > 0 && items <= kernel.limits.largest_group && (grid[axis] % items == 0 || allows_partial_groups(kernel)),
+        CL_INVALID_WORK_GROUP_SIZE);
     group[axis] = items;
   }
-  require(group[0] * group[1] * group[2] <= kernel.largest_group && (!required || group == *required),
+  require(1.0 * group[0] * group[1] * group[2] <= kernel.limits.largest_group && (!required || group == *required),
           CL_INVALID_WORK_GROUP_SIZE);
   return group;
 }
@@ -89,11 +90,12 @@ void launch_kernel(Queue& queue, Kernel& kernel, const Range& range, Submission 
                         .dimensions = range.dimensions,
                         .grid = checked_grid(range),
                         .device = device.traits().kind};
-  launch.group = checked_group(variant, device.traits(), range, launch.grid);
+  launch.group = checked_group(variant, range, launch.grid);
   check_images_run_on(device, variant.info);
+  require(device.properties().coherent || !kernel.needs_coherence(), CL_INVALID_OPERATION);
   launch.arguments = kernel.arguments_for(variant, submission);
   const std::uint64_t local_bytes = kernel.lay_out_local_memory(variant, launch.arguments);
-  require(local_bytes <= device.properties().local_memory_bytes, CL_OUT_OF_RESOURCES);
+  require(local_bytes <= variant.limits.local_bytes, CL_OUT_OF_RESOURCES);
   launch.local_bytes = local_bytes;
   launch.code = variant.executable.address();
 

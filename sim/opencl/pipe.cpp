@@ -28,7 +28,7 @@ std::size_t pipe_bytes(cl_uint packet_bytes, cl_uint capacity) {
   require(packet_bytes > 0 && packet_bytes <= Pipe::largest_packet && capacity > 0, CL_INVALID_PIPE_SIZE);
   const PipeHeader header = empty_pipe(capacity);
   const std::size_t bytes = header.packets_offset + std::size_t{header.slots} * packet_bytes;
-  require(bytes <= Device::largest_buffer(), CL_MEM_OBJECT_ALLOCATION_FAILURE);
+  require(bytes <= Device::largest_shared_buffer(), CL_MEM_OBJECT_ALLOCATION_FAILURE);
   return bytes;
 }
 

@@ -2,27 +2,36 @@
 
 #include <algorithm>
 
+#include "sim/fpga/validation.hpp"
 #include "sim/opencl/entry.hpp"
 
 namespace triveni::opencl {
 
-Platform& Platform::get() {
-  static Platform& platform = *find(create());
+Platform& Platform::first() {
+  static Platform& platform = *find(create(false));
   return platform;
+}
+
+Platform& Platform::of_sdk() {
+  static Platform& platform = *find(create(true));
+  return platform;
+}
+
+void Platform::add_devices() {
+  for (const auto kind : {DeviceKind::gpu, DeviceKind::cpu, DeviceKind::fpga}) {
+    if (session::driver().device(kind).compute_units == 0 || (for_sdk_ && kind != DeviceKind::fpga)) continue;
+    DeviceTraits traits = traits_of(kind);
+    if (for_sdk_) traits.largest_group = fpga::limits::group_size;  // as there, only a kernel's circuit limits it
+    devices_.insert(kind == session::first_device() ? devices_.begin() : devices_.end(),
+                    std::make_shared<Device>(*this, traits));
+  }
 }
 
 std::vector<cl_device_id> Platform::devices_of_type(cl_device_type type) {
   constexpr cl_device_type known = CL_DEVICE_TYPE_DEFAULT | CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_GPU |
                                    CL_DEVICE_TYPE_ACCELERATOR | CL_DEVICE_TYPE_CUSTOM;
   require(type == CL_DEVICE_TYPE_ALL || (type != 0 && (type & ~known) == 0), CL_INVALID_DEVICE_TYPE);
-  // The run starts when the program looks for devices, even if it launches nothing.
-  if (devices_.empty()) {
-    for (const auto kind : {DeviceKind::gpu, DeviceKind::cpu}) {
-      if (session::driver().device(kind).compute_units == 0) continue;
-      devices_.insert(kind == session::first_device() ? devices_.begin() : devices_.end(),
-                      std::make_shared<Device>(kind));
-    }
-  }
+  if (devices_.empty()) add_devices();
   std::vector<cl_device_id> found;
   for (const auto& device : devices_) {
     const cl_device_type is_default = device == devices_.front() ? CL_DEVICE_TYPE_DEFAULT : 0;
@@ -42,7 +51,10 @@ void deliver_handles(const std::vector<Handle>& handles, cl_uint capacity, Handl
 }
 
 void get_platforms(cl_uint capacity, cl_platform_id* platforms, cl_uint* count) {
-  deliver_handles({Platform::get().handle()}, capacity, platforms, count);
+  std::vector all{Platform::first().handle()};
+  // The run starts here, even if the program launches nothing.
+  if (session::driver().device(DeviceKind::fpga).compute_units != 0) all.push_back(Platform::of_sdk().handle());
+  deliver_handles(all, capacity, platforms, count);
 }
 
 void get_devices(Platform& platform, cl_device_type type, cl_uint capacity, cl_device_id* devices, cl_uint* count) {
@@ -50,14 +62,17 @@ void get_devices(Platform& platform, cl_device_type type, cl_uint capacity, cl_d
   deliver_handles(platform.devices_of_type(type), capacity, devices, count);
 }
 
-Info platform_info(Platform&, cl_platform_info name) {
+Info platform_info(Platform& platform, cl_platform_info name) {
   switch (name) {
+    // Hosts look for the vendor's name within it, as it was before 2017 or after.
     case CL_PLATFORM_NAME:
+      return platform.is_for_sdk() ? "triveni, simulating the Intel(R) FPGA SDK for OpenCL(TM) (Altera SDK for OpenCL)"
+                                   : "triveni";
     case CL_PLATFORM_VENDOR: return "triveni";
     case CL_PLATFORM_PROFILE: return "FULL_PROFILE";
     case CL_PLATFORM_VERSION: return opencl_version;
     case CL_PLATFORM_EXTENSIONS: return "cl_khr_icd";
-    case CL_PLATFORM_ICD_SUFFIX_KHR: return "TRIVENI";
+    case CL_PLATFORM_ICD_SUFFIX_KHR: return platform.is_for_sdk() ? "IntelFPGA" : "TRIVENI";
     default: throw Failure{CL_INVALID_VALUE};
   }
 }

@@ -2,7 +2,10 @@
 
 #include <algorithm>
 
+#include "sim/fpga/image.hpp"
 #include "sim/opencl/entry.hpp"
+#include "sim/opencl/fpga.hpp"
+#include "sim/opencl/printf.hpp"
 
 namespace triveni::opencl {
 
@@ -25,15 +28,15 @@ Build& Program::any_executable() {
   throw Failure{CL_INVALID_PROGRAM_EXECUTABLE};
 }
 
-const Build::Outcome& Program::rebuild(const DeviceList& devices, const std::string& options,
-                                       const std::function<Build::Step(const Device&)>& step_for) {
+Build::Outcome& Program::rebuild(const DeviceList& devices, const std::string& options,
+                                 const std::function<Build::Step(const Device&)>& step_for) {
   require(frozen_.use_count() == 1, CL_INVALID_OPERATION);
   for (const Device* device : devices) {
     std::shared_ptr<Build>& build = build_for(*device);
     // Without a source, the binary is all there is to build from, and must outlast a failure.
     build = std::make_shared<Build>(options, step_for(*device), source_ ? "" : build->outcome().binary);
     // An included file may be changed or gone by the time that the build is needed.
-    if (source_ && source_->find("include") != std::string::npos) build->outcome();
+    if (source_ && source_->find("include") != std::string::npos && !context_->ignores(*device)) build->outcome();
   }
   return build_for(**devices.begin())->outcome();
 }
@@ -77,12 +80,14 @@ cl_program create_from_source(Context& context, cl_uint count, const char** piec
 
 // Null unless the binary is sound, and for this device.
 std::shared_ptr<Build> build_of_binary(std::string binary, const Device& device) {
-  if (compiler::target_of(binary) != device.traits().target) return nullptr;
   try {
-    return std::make_shared<Build>(std::move(binary));
-  } catch (const Error&) {
-    return nullptr;
+    if (compiler::target_of(binary) == device.traits().target) return std::make_shared<Build>(std::move(binary));
+    if (device.is_fpga()) fpga::decode_image(std::as_bytes(std::span(binary)));  // for its explanation
+  } catch (const Error& error) {
+    // No program is made, so there is no log to put it in.
+    if (device.is_fpga()) write_directly(stderr, fmt::format("triveni: clCreateProgramWithBinary: {}\n", error.what()));
   }
+  return nullptr;
 }
 
 cl_program create_from_binary(Context& context, cl_uint count, const cl_device_id* devices, const std::size_t* lengths,
@@ -110,7 +115,7 @@ void build_program(Program& program, cl_uint device_count, const cl_device_id* h
   const BuildCallback callback(function, user_data);
   const DeviceList devices = program.devices().select(optional_list(device_count, handles));
   const std::string options = option_text ? option_text : "";
-  const auto& outcome = program.rebuild(devices, options, [&](const Device& device) -> Build::Step {
+  auto& outcome = program.rebuild(devices, options, [&](const Device& device) -> Build::Step {
     const compiler::Target target = device.traits().target;
     if (const auto& source = program.source()) {
       return [=] { return compiler::build({source_name, *source}, options, target); };
@@ -119,7 +124,12 @@ void build_program(Program& program, cl_uint device_count, const cl_device_id* h
     require(!binary.empty(), CL_INVALID_OPERATION);
     return [=] { return compiler::build_binary(binary, options, target); };
   });
+  const bool for_fpga = (*devices.begin())->is_fpga();
+  // Hosts take an image to be sound, and so seldom print its log.
+  if (for_fpga && !program.source() && !outcome.executable)
+    write_directly(stderr, "triveni: clBuildProgram: " + outcome.log);
   callback.report(program, outcome, CL_INVALID_BUILD_OPTIONS, {CL_BUILD_PROGRAM_FAILURE});
+  if (for_fpga && outcome.executable) load_if_first_image(*outcome.executable);
 }
 
 void compile_program(Program& program, cl_uint device_count, const cl_device_id* handles, const char* option_text,
@@ -234,8 +244,11 @@ void program_info(Program& program, cl_program_info name, std::size_t capacity, 
   if (size) *size = needed;
 }
 
-Info build_info(Program& program, cl_device_id device, cl_program_build_info name) {
-  Build& build = *program.build_for(program.devices().find(device));
+Info build_info(Program& program, cl_device_id handle, cl_program_build_info name) {
+  const Device& device = program.devices().find(handle);
+  Build& build = *program.build_for(device);
+  // The C++ and Python bindings fetch every device's log after each build.
+  if (name == CL_PROGRAM_BUILD_LOG && build.is_pending() && program.context().ignores(device)) return "";
   switch (name) {
     case CL_PROGRAM_BUILD_STATUS: return build.outcome().status;
     case CL_PROGRAM_BUILD_OPTIONS: return build.options();

@@ -27,8 +27,8 @@ public:
 
   // Gives each of the devices a new build, and answers how the first one's went. The others wait until they are
   // needed, since most programs that build for every device use only the first.
-  const Build::Outcome& rebuild(const DeviceList& devices, const std::string& options,
-                                const std::function<Build::Step(const Device&)>& step_for);
+  Build::Outcome& rebuild(const DeviceList& devices, const std::string& options,
+                          const std::function<Build::Step(const Device&)>& step_for);
 
   // The builds stay as they are while a kernel holds one of these.
   std::shared_ptr<void> freeze() const { return frozen_; }

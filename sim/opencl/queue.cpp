@@ -16,6 +16,8 @@ Queue::Queue(Context& context, cl_device_id device, cl_command_queue_properties 
   static std::uint32_t queues_made = 0;
   require((properties & ~Device::queue_properties) == 0, CL_INVALID_VALUE);
   origin_ = {++queues_made, !(properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE), priority};
+  origin_.device = device_.traits().kind;
+  context.note_queue_on(device_);
 }
 
 CommandId Queue::enqueue(cl_command_type type, driver::Command command, Commands::Watcher watcher) {

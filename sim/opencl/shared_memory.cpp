@@ -60,7 +60,10 @@ void SharedMemory::free(const Context& context, const void* pointer) {
 namespace {
 
 void* allocate_shared(Context& context, cl_svm_mem_flags flags, std::size_t bytes, cl_uint alignment) {
-  require(bytes > 0 && bytes <= Device::largest_buffer() && std::popcount(alignment) <= 1, CL_INVALID_VALUE);
+  require(bytes > 0 && bytes <= context.devices().largest_buffer() && std::popcount(alignment) <= 1, CL_INVALID_VALUE);
+  const auto is_coherent = [](const Device* device) { return device->properties().coherent; };
+  require(!(flags & CL_MEM_SVM_FINE_GRAIN_BUFFER) || std::ranges::any_of(context.devices(), is_coherent),
+          CL_INVALID_VALUE);
   auto memory = std::make_shared<SharedMemory>(context, flags, bytes, std::max<std::size_t>(alignment, page_bytes));
   const Address start = memory->start();
   shared_allocations().emplace(start, std::move(memory));

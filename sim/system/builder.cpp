@@ -4,6 +4,7 @@
 
 #include "sim/core/binding.hpp"
 #include "sim/core/model.hpp"
+#include "sim/synthesis/fabric.hpp"
 #include "sim/system/choice.hpp"
 #include "sim/system/latency_watch.hpp"
 #include "sim/x86/processor.hpp"
@@ -88,6 +89,9 @@ std::unique_ptr<Simulation> build_simulation(const Configuration& configuration,
     if (!simulation->find<x86::Processor>()) throw Error("the device is to be the cpu, but this machine has none");
     if (configuration.workload.kind == Workload::Kind::trace)
       throw Error("the device cannot be chosen for a trace, whose launches name their own");
+  }
+  if (configuration.first_device == DeviceKind::fpga && !simulation->find<fpga::Fabric>()) {
+    throw Error("the device is to be the fpga, but this machine has none");
   }
   simulation->finish_building();
   const LatencyWatch checks_its_ports(*simulation);

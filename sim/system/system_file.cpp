@@ -80,6 +80,7 @@ public:
       : system_(system), settings_(system, folder) {}
 
   void apply(const YamlNode& root) {
+    const bool had_fabric = binds_fabric();
     const YamlNode nothing;
     const auto section = [&](std::string_view key) { return root.find(key) != nullptr ? root.find(key) : &nothing; };
     for (const YamlNode& item : section("remove")->items()) remove(item);
@@ -87,9 +88,22 @@ public:
     for (const YamlNode& item : section("rebind")->items()) rebind(item);
     for (const YamlNode& item : section("bindings")->items()) insert(item, system_.bindings.end());
     for (const YamlNode& entry : section("set")->entries()) settings_.read(entry, "");
+    if (const YamlNode* device = root.find("device")) {
+      const std::string& text = device->text();
+      system_.first_device = at_place(device->origin, [&] { return parse_device(text); });
+    }
+    if (had_fabric) drop_stranded_fabric();
   }
 
 private:
+  bool binds_fabric() const { return std::ranges::count(system_.bindings, "fpga.memory", &Binding::output) != 0; }
+
+  // A file that takes a machine apart for the GPU's or the CPU's sake need not mention the FPGA.
+  void drop_stranded_fabric() {
+    const auto fabric = std::ranges::find(system_.instances, "fpga", &Instance::key);
+    if (fabric != system_.instances.end() && !binds_fabric()) erase(fabric);
+  }
+
   void remove(const YamlNode& item) {
     if (item.text().find("->") == std::string::npos) {
       remove_instance(item);
@@ -108,6 +122,10 @@ private:
       item.refuse("there is no instance '{}' to remove; did you mean '{}'?", item.text(),
                   nearest_instance(item.text()));
     }
+    erase(instance);
+  }
+
+  void erase(std::vector<Instance>::iterator instance) {
     const auto owns = [&](const std::string& key) { return owner_of(key, system_) == &*instance; };
     std::erase_if(system_.settings, [&](const auto& setting) { return owns(setting.first); });
     std::erase_if(system_.bindings, [&](const Binding& link) { return owns(link.output) || owns(link.input); });
@@ -219,7 +237,8 @@ YamlNode read_configuration_file(const std::filesystem::path& file) {
 }
 
 const std::vector<std::string>& system_keys() {
-  static const std::vector<std::string> keys{"format", "extends", "remove", "instances", "rebind", "bindings", "set"};
+  static const std::vector<std::string> keys{"format", "extends",  "remove", "instances",
+                                             "rebind", "bindings", "set",    "device"};
   return keys;
 }
 

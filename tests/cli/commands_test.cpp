@@ -31,7 +31,7 @@ TEST_F(Commands, MistakesAreRefusedBeforeTheProgramStarts) {
        "'MHz' is neither a file nor a preset; a value with a space needs quotes"},
       {"run --mode fuctional -- touch started", "did you mean 'functional'?"},
       {"run --engine system -- touch started", "did you mean 'systemc'?"},
-      {"run --device fpga -- touch started", "has no fpga"},
+      {"run --device fpag -- touch started", "did you mean 'fpga'"},
       {"run --max-time 10 -- touch started", "--max-time: expected a number and a unit"},
       {"run --log instruction -- touch started", "did you mean 'instructions'?"},
       {"run --log-unit 1 -- touch started", "'--log-unit' needs '--log instructions'"},

@@ -47,8 +47,8 @@ constexpr const char* which_device = R"(
 TEST_F(Devices, EachTypeFindsItsOwn) {
   EXPECT_EQ(query<cl_device_type>(clGetDeviceInfo, gpu, CL_DEVICE_TYPE), CL_DEVICE_TYPE_GPU);
   EXPECT_EQ(query<cl_device_type>(clGetDeviceInfo, cpu, CL_DEVICE_TYPE), CL_DEVICE_TYPE_CPU);
-  EXPECT_THAT((query<std::array<cl_device_id, 2>>(clGetContextInfo, context, CL_CONTEXT_DEVICES)),
-              ElementsAre(gpu, cpu));
+  EXPECT_THAT((query<std::array<cl_device_id, 3>>(clGetContextInfo, context, CL_CONTEXT_DEVICES)),
+              ElementsAre(gpu, cpu, ::testing::_));
   cl_context by_default = make(clCreateContextFromType, nullptr, CL_DEVICE_TYPE_DEFAULT, nullptr, nullptr);
   EXPECT_EQ(query<cl_device_id>(clGetContextInfo, by_default, CL_CONTEXT_DEVICES), gpu);
   EXPECT_EQ(refusal(clCreateCommandQueueWithProperties, by_default, cpu, nullptr), CL_INVALID_DEVICE);
