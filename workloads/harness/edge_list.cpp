@@ -8,15 +8,8 @@
 namespace workload {
 namespace {
 
-// Which field of a line is which.
-struct EdgeColumns {
-  std::size_t source = 0;
-  std::size_t target = 1;
-  std::optional<std::size_t> weight = 2;
-};
-
 char separator_in(std::string_view line) {
-  line = line.substr(0, line.find('#'));
+  line = line.substr(0, line.find('#', 1));
   for (const char separator : {';', '|', '\t', ','}) {
     if (line.find(separator) != std::string_view::npos) return separator == '\t' ? ' ' : separator;
   }
@@ -31,33 +24,27 @@ std::optional<std::size_t> find_heading(const std::vector<std::string_view>& hea
   return {};
 }
 
-// Headings that name neither end of an edge leave the usual order.
-EdgeColumns columns_named(const std::vector<std::string_view>& headings) {
-  const auto source = find_heading(headings, {"source", "src", "from", "fromnodeid", "row"});
-  const auto target = find_heading(headings, {"target", "dst", "dest", "destination", "to", "tonodeid", "column", "col"});
-  if (!source || !target) return {};
-  return {*source, *target, find_heading(headings, {"weight", "weights", "w", "value", "cost", "length", "distance"})};
-}
-
-// Goes to the first edge. Lines above it that hold no number are a title or the columns' headings.
-EdgeColumns skip_headings(TextFile& file) {
-  EdgeColumns columns;
-  for (int skipped = 0;; ++skipped) {
-    constexpr int most_headings = 4;
-    const auto& fields = file.fields(separator_in(file.line()));
-    if (std::ranges::any_of(fields, TextFile::is_number) || skipped == most_headings) return columns;
-    columns = columns_named(fields);
-    if (!file.next_data_line()) file.refuse("there are no edges; a line holds the numbers of two vertices");
-  }
-}
-
 }  // namespace
 
-EntryList read_edge_list(TextFile& file, EntryList::Symmetry symmetry) {
-  EdgeColumns columns = skip_headings(file);
+bool read_heading(TextFile& file, EdgeColumns& columns) {
+  const auto& words = file.fields(separator_in(file.line()));
+  if (std::ranges::any_of(words, TextFile::is_number)) return file.line_is_comment();
+  constexpr int most_plain_headings = 8;  // more are edges between vertices with names
+  if (!file.line_is_comment() && ++columns.plain_headings > most_plain_headings) return false;
+  const auto source = find_heading(words, {"source", "src", "fromnodeid", "row", "from"});
+  const auto target = find_heading(words, {"target", "dst", "dest", "destination", "tonodeid", "column", "col", "to"});
+  if (source && target) {
+    const auto weight = find_heading(words, {"weight", "w", "value", "val", "cost", "length", "distance", "sign"});
+    columns = {*source, *target, weight, file.line_is_comment() ? words.size() : 0, columns.plain_headings};
+  }
+  return true;
+}
+
+EntryList read_edge_list(TextFile& file, EdgeColumns columns, EntryList::Symmetry symmetry) {
   const char separator = separator_in(file.line());
   const std::size_t field_count = file.fields(separator).size();
-  if (field_count <= std::max(columns.source, columns.target)) file.refuse("expected the numbers of two vertices");
+  if (columns.comment_words != 0 && columns.comment_words != field_count) columns = {};  // it was only a remark
+  if (field_count <= std::max(columns.source, columns.target)) file.refuse("expected the numbers of two vertices, not " + in_quotes(file.line()));
   if (columns.weight >= field_count) columns.weight.reset();
 
   EntryList list{.first_index = 1, .symmetry = symmetry};
@@ -65,8 +52,7 @@ EntryList read_edge_list(TextFile& file, EntryList::Symmetry symmetry) {
   do {
     const auto& fields = file.fields(separator);
     if (fields.size() != field_count) {
-      file.refuse("the first edge has " + std::to_string(field_count) + " fields, and this line " +
-                  std::to_string(fields.size()));
+      file.refuse("expected " + std::to_string(field_count) + " fields, as the first edge has, not " + in_quotes(file.line()));
     }
     const int source = file.whole_number(fields[columns.source], "the source", 0, most_rows - 1);
     const int target = file.whole_number(fields[columns.target], "the target", 0, most_rows - 1);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "workloads/harness/sparse_matrix.hpp"
@@ -27,9 +28,21 @@ struct EntryList {
   void add(const TextFile& file, Entry entry);
 };
 
-// These start at the file's current line. `symmetry` holds unless the file states one of its own.
+// Which field of a line is which.
+struct EdgeColumns {
+  std::size_t source = 0;
+  std::size_t target = 1;
+  std::optional<std::size_t> weight = 2;
+  std::size_t comment_words = 0;  // of the comment that named them, if one did
+  int plain_headings = 0;
+};
+
+// Whether the line is one of those above the data: a comment, a title or the columns' headings.
+bool read_heading(TextFile& file, EdgeColumns& columns);
 bool is_matrix_market_header(std::string_view line);
+
+// These start at the file's current line. `symmetry` holds unless the file states one of its own.
 EntryList read_matrix_market(TextFile& file, EntryList::Symmetry symmetry);
-EntryList read_edge_list(TextFile& file, EntryList::Symmetry symmetry);
+EntryList read_edge_list(TextFile& file, EdgeColumns columns, EntryList::Symmetry symmetry);
 
 }  // namespace workload

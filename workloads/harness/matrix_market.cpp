@@ -19,14 +19,16 @@ std::size_t choose(const TextFile& file, std::string_view word, const char* what
                    std::initializer_list<std::string_view> choices) {
   const auto* choice = std::ranges::find(choices, lower_case(word));
   if (choice != choices.end()) return choice - choices.begin();
-  std::string cause = "the " + std::string(what) + " is '" + std::string(word) + "', and must be one of:";
+  std::string cause = "the " + std::string(what) + " is " + in_quotes(word) + ", and must be one of:";
   for (const std::string_view known : choices) cause.append(" ").append(known);
   file.refuse(cause);
 }
 
 Header read_header(TextFile& file) {
   const auto& words = file.fields();
-  if (words.size() != 5) file.refuse("the header must read like '%%MatrixMarket matrix coordinate real general'");
+  if (words.size() != 5) {
+    file.refuse("the header has five words, like '%%MatrixMarket matrix coordinate real general', but this is " + in_quotes(file.line()));
+  }
   if (lower_case(words[3]) == "complex" || lower_case(words[4]) == "hermitian") {
     file.refuse("the matrix is complex, and the workloads compute with real numbers only");
   }
@@ -44,8 +46,7 @@ Header read_header(TextFile& file) {
 const std::vector<std::string_view>& expect_fields(TextFile& file, std::size_t count, const char* what) {
   const auto& fields = file.fields();
   if (fields.size() != count) {
-    file.refuse("expected " + std::string(what) + ", but the line has " + std::to_string(fields.size()) +
-                (fields.size() == 1 ? " field" : " fields"));
+    file.refuse("expected " + std::string(what) + ", not " + in_quotes(file.line()));
   }
   return fields;
 }

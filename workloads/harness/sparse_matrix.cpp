@@ -49,16 +49,17 @@ void EntryList::add(const TextFile& file, Entry entry) {
 SparseMatrix load_matrix(const char* path, bool undirected) {
   TextFile file(path);
   const auto symmetry = undirected ? EntryList::Symmetry::symmetric : EntryList::Symmetry::general;
+  EdgeColumns columns;
   while (file.next_line()) {
     if (is_matrix_market_header(file.line())) return compress(read_matrix_market(file, symmetry));
-    if (file.line_is_comment()) continue;
+    if (read_heading(file, columns)) continue;
     // Its line of sizes would pass for an edge.
     if (lower_case(path).ends_with(".mtx")) {
-      file.refuse("a Matrix Market file starts with a line like '%%MatrixMarket matrix coordinate real general'");
+      file.refuse("no header, like '%%MatrixMarket matrix coordinate real general', comes before this line");
     }
-    return compress(read_edge_list(file, symmetry));
+    return compress(read_edge_list(file, columns, symmetry));
   }
-  fail("%s holds no matrix and no edges", path);
+  fail("%s holds no matrix and no edges; an edge is a line with the numbers of two vertices", path);
 }
 
 }  // namespace workload

@@ -22,11 +22,6 @@ std::string_view trimmed(std::string_view text) {
   return text;
 }
 
-std::string in_quotes(std::string_view field) {
-  constexpr std::size_t shown = 40;
-  return "'" + std::string(field.substr(0, shown)) + (field.size() > shown ? "...'" : "'");
-}
-
 std::optional<double> parse_real(std::string_view field) {
   if (field.starts_with('+') && !field.starts_with("+-")) field.remove_prefix(1);
   const char* end = field.data() + field.size();
@@ -39,6 +34,11 @@ std::optional<double> parse_real(std::string_view field) {
 }
 
 }  // namespace
+
+std::string in_quotes(std::string_view text) {
+  constexpr std::size_t shown = 80;
+  return "'" + std::string(text.substr(0, shown)) + (text.size() > shown ? "...'" : "'");
+}
 
 std::string lower_case(std::string_view text) {
   std::string lower(text);
@@ -85,7 +85,9 @@ bool TextFile::read_line() {
 
 bool TextFile::next_line() {
   constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
+  constexpr std::string_view no_break_space = "\xc2\xa0";  // as copied from a web page
   while (read_line()) {
+    for (std::size_t at = 0; (at = text_.find(no_break_space, at)) != std::string::npos;) text_.replace(at, 2, "  ");
     line_ = trimmed(std::string_view(text_).substr(text_.starts_with(byte_order_mark) ? byte_order_mark.size() : 0));
     // A spreadsheet's empty row still has its separators, and a DOS file may end with control-Z.
     if (line_.find_first_not_of(" \t,;\"\x1a") != std::string_view::npos) return true;
@@ -107,7 +109,7 @@ const std::vector<std::string_view>& TextFile::fields(char separator) {
     in_quoted_text ^= character == '"';
     return !in_quoted_text && (character == '#' || (separator == ' ' ? is_blank(character) : character == separator));
   };
-  for (std::string_view rest = line_; !rest.empty();) {
+  for (std::string_view rest = trimmed(line_.substr(std::min(line_.find_first_not_of("#%"), line_.size()))); !rest.empty();) {
     const std::size_t length = std::ranges::find_if(rest, ends_field) - rest.begin();
     const std::string_view field = trimmed(rest.substr(0, length));
     const bool is_quoted = field.size() > 1 && field.starts_with('"') && field.ends_with('"');

@@ -10,6 +10,8 @@
 namespace workload {
 
 std::string lower_case(std::string_view text);
+// For a message. Long text is cut short.
+std::string in_quotes(std::string_view text);
 
 // Lines of numbers, from a file or a pipe. Every failure names the file and the line.
 class TextFile {
@@ -26,6 +28,7 @@ public:
   std::string_view line() const { return line_; }
   bool line_is_comment() const { return line_.starts_with('#') || line_.starts_with('%'); }
   // The line's fields, without quotes or a comment after them. A space as the separator stands for any run of blanks.
+  // Of a comment, they are its words.
   const std::vector<std::string_view>& fields(char separator = ' ');
 
   static bool is_number(std::string_view field);
