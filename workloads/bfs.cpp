@@ -47,7 +47,8 @@ void search_on_host(const SparseMatrix& graph, int source, std::vector<int>& lev
   }
 }
 
-std::vector<int> search_on_device(const Job& job, const SparseMatrix& graph, int source, const std::vector<int>& start) {
+std::vector<int> search_on_device(const Job& job, const SparseMatrix& graph, int source,
+                                  const std::vector<int>& start) {
   const int vertices = graph.rows();
   // Only the rungs that keep the vertices on the chip are built anew for a larger graph.
   const bool sized = std::string_view(job.source()).find("MOST_VERTICES") != std::string_view::npos;
@@ -58,8 +59,12 @@ std::vector<int> search_on_device(const Job& job, const SparseMatrix& graph, int
   const auto levels = device.upload(start);
   const auto queue = device.upload(std::vector<int>(vertices, source));
   if (!device.has_kernel("expand")) {
-    device.launch_tasks({{"edge_starts", edge_starts}, {"targets", targets}, {"levels", levels}, {"queue", queue},
-                         {"vertices", vertices}, {"source", source}});
+    device.launch_tasks({{"edge_starts", edge_starts},
+                         {"targets", targets},
+                         {"levels", levels},
+                         {"queue", queue},
+                         {"vertices", vertices},
+                         {"source", source}});
     return device.download(levels);
   }
   // The host launches each level, and reads back the frontier's size.

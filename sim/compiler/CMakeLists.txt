@@ -50,8 +50,8 @@ set_target_properties(triveni-cpu-back-end PROPERTIES RUNTIME_OUTPUT_DIRECTORY $
 add_dependencies(triveni-compiler triveni-cpu-back-end)
 
 set(cpu_built_ins ${PROJECT_BINARY_DIR}/libexec/triveni/cpu_built_ins.bc)
-file(GLOB cpu_built_in_sources CONFIGURE_DEPENDS cpu/built_ins/*)
+file(GLOB cpu_built_in_sources CONFIGURE_DEPENDS cpu/built_ins/* ../isa/image_layout.h)
 add_custom_command(OUTPUT ${cpu_built_ins} DEPENDS ${cpu_built_in_sources} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
                    COMMAND ${TRIVENI_LLVM_TOOLS}/clang --target=x86_64-pc-linux-gnu -mavx -fPIC -Wno-psabi -cl-std=CL2.0
-                           -O1 -fno-strict-aliasing -Werror -emit-llvm -c cpu/built_ins/all.cl -o ${cpu_built_ins})
+                           -O1 -fno-strict-aliasing -Werror -I../.. -emit-llvm -c cpu/built_ins/all.cl -o ${cpu_built_ins})
 target_sources(triveni-compiler PRIVATE ${cpu_built_ins})

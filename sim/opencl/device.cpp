@@ -45,7 +45,7 @@ constexpr DeviceTraits cpu_traits{.kind = DeviceKind::cpu,
                                   .fewest_groups = 16,
                                   .local_memory = CL_GLOBAL,
                                   .keeps_single_denormals = true,
-                                  .has_images = false,
+                                  .has_images = true,
                                   .integer_vector_bytes = 16,
                                   .float_vector_bytes = 32};
 

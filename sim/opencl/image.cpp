@@ -1,6 +1,7 @@
 #include "sim/opencl/image.hpp"
 
 #include <algorithm>
+#include <cstddef>
 #include <cstring>
 #include <limits>
 #include <string_view>
@@ -41,13 +42,15 @@ const ImageShape& shape_of(cl_mem_object_type type, cl_int code = CL_INVALID_IMA
   return *shape;
 }
 
-// What a kernel's image argument points to. The built-in functions answer queries from the last three words.
+// What a kernel's image argument points to. The GPU's built-in functions answer queries from the three words.
 struct ImageDescriptor {
   ImageResource resource;  // or, for an image on a buffer, a BufferResource
   std::uint32_t type_number;
   std::uint32_t order_number;
   std::uint32_t width;
+  PlainImage plain;  // for the other devices
 };
+static_assert(offsetof(ImageDescriptor, plain) == plain_image_offset);
 
 bool has_images(const Context& context) {
   return std::ranges::any_of(context.devices(), [](const Device* device) { return device->traits().has_images; });
@@ -70,7 +73,12 @@ Address Image::describe() const {
   const ImageShape& shape = shape_of(type());
   const gcn::BufferFormat texel = layout_.format.texel;
   const auto size = [&](unsigned axis) { return static_cast<std::uint32_t>(layout_.size[axis]); };
-  ImageDescriptor descriptor{{}, layout_.format.type_number, layout_.format.order_number, size(0)};
+  ImageDescriptor descriptor{
+      {}, layout_.format.type_number, layout_.format.order_number, size(0), layout_.format.plain()};
+  descriptor.plain.base = address();
+  descriptor.plain.pitches[0] = layout_.row_pitch;
+  descriptor.plain.pitches[1] = layout_.slice_pitch;
+  std::ranges::copy(layout_.size, descriptor.plain.size);
   if (type() == CL_MEM_OBJECT_IMAGE1D_BUFFER) {
     const gcn::BufferResource buffer{.base = address(),
                                      .stride = texel.bytes(),

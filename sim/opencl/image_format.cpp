@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <numeric>
 
 #include "sim/opencl/object.hpp"
 
@@ -77,12 +78,25 @@ bool go_together(const ChannelOrder& order, const ChannelType& type) {
   return false;
 }
 
+gcn::BufferFormat::Widths widths_in_memory(const ChannelOrder& order, const ChannelType& type) {
+  gcn::BufferFormat::Widths widths = type.widths;
+  if (order.channels != Channels::packed) std::fill_n(widths.begin(), order.count, type.widths[0]);
+  return widths;
+}
+
+PlainNumber plain_number(NumberFormat number, cl_channel_type type) {
+  switch (number) {
+    case NumberFormat::unorm: return plain_unorm;
+    case NumberFormat::snorm: return plain_snorm;
+    case NumberFormat::srgb: return plain_srgb;
+    default: return type == CL_HALF_FLOAT ? plain_half : plain_unconverted;
+  }
+}
+
 // With no bytes if the GPU lacks it.
 gcn::BufferFormat texel_format(const ChannelOrder& order, const ChannelType& type) {
   if (order.count == 0) return {};
-  gcn::BufferFormat::Widths widths = type.widths;
-  if (order.channels != Channels::packed) std::fill_n(widths.begin(), order.count, type.widths[0]);
-  return {gcn::BufferFormat::data_format_of(widths),
+  return {gcn::BufferFormat::data_format_of(widths_in_memory(order, type)),
           order.channels == Channels::srgb ? NumberFormat::srgb : type.number, order.selectors, 0b1111};
 }
 
@@ -121,6 +135,24 @@ std::vector<cl_image_format> ImageFormat::supported(cl_mem_object_type type, cl_
     }
   }
   return formats;
+}
+
+PlainImage ImageFormat::plain() const {
+  PlainImage image{.texel_bytes = texel.bytes(),
+                   .number = plain_number(texel.number, name.image_channel_data_type),
+                   .order = name.image_channel_order,
+                   .type = name.image_channel_data_type};
+  const auto widths = widths_in_memory(channel_orders[order_number], channel_types[type_number]);
+  std::array<bool, 4> taken{};
+  for (unsigned channel = 0; channel < 4; ++channel) {
+    const unsigned place = (texel.selectors >> 3 * channel & 7) - 4U;
+    if (place >= widths.size()) continue;
+    image.offsets |= std::accumulate(widths.begin(), widths.begin() + place, 0U) << 8 * channel;
+    image.widths |= widths[place] << 8 * channel;
+    image.stored |= (taken[place] ? 0 : 1) << 8 * channel;
+    taken[place] = true;
+  }
+  return image;
 }
 
 bool ImageFormat::can_view(const ImageFormat& other) const {

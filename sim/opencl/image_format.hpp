@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "sim/isa/buffer_format.hpp"
+#include "sim/isa/image_layout.h"
 
 namespace triveni::opencl {
 
@@ -17,6 +18,8 @@ struct ImageFormat {
 
   // Whether an image of the one format may be made from an image of the other.
   bool can_view(const ImageFormat& other) const;
+  // Leaves the image's place and size at zero.
+  PlainImage plain() const;
 
   cl_image_format name;
   gcn::BufferFormat texel;

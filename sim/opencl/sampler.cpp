@@ -1,8 +1,10 @@
 #include "sim/opencl/sampler.hpp"
 
+#include <cstddef>
 #include <set>
 #include <utility>
 
+#include "sim/isa/image_layout.h"
 #include "sim/isa/image_resource.hpp"
 #include "sim/opencl/entry.hpp"
 #include "sim/opencl/image.hpp"
@@ -12,19 +14,26 @@ namespace {
 
 using gcn::SamplerResource;
 
-SamplerResource::Edge edge_of(cl_addressing_mode addressing) {
+// What a kernel's sampler argument points to.
+struct SamplerDescriptor {
+  SamplerResource resource;
+  std::uint32_t plain;  // for the devices without a texture unit
+};
+static_assert(offsetof(SamplerDescriptor, plain) == plain_sampler_offset);
+
+std::pair<SamplerResource::Edge, PlainSampler> edge_of(cl_addressing_mode addressing) {
   switch (addressing) {
     case CL_ADDRESS_NONE:
-    case CL_ADDRESS_CLAMP: return SamplerResource::border;
-    case CL_ADDRESS_CLAMP_TO_EDGE: return SamplerResource::last_texel;
-    case CL_ADDRESS_REPEAT: return SamplerResource::wrap;
-    case CL_ADDRESS_MIRRORED_REPEAT: return SamplerResource::mirror;
+    case CL_ADDRESS_CLAMP: return {SamplerResource::border, plain_clamp};
+    case CL_ADDRESS_CLAMP_TO_EDGE: return {SamplerResource::last_texel, plain_clamp_to_edge};
+    case CL_ADDRESS_REPEAT: return {SamplerResource::wrap, plain_repeat};
+    case CL_ADDRESS_MIRRORED_REPEAT: return {SamplerResource::mirror, plain_mirrored_repeat};
     default: throw Failure{CL_INVALID_VALUE};
   }
 }
 
 Address describe_sampler(const Sampler::Modes& modes) {
-  const SamplerResource::Edge edge = edge_of(modes.addressing);
+  const auto [edge, plain_edge] = edge_of(modes.addressing);
   const bool linear = modes.filter == CL_FILTER_LINEAR;
   require(modes.normalised <= CL_TRUE && (linear || modes.filter == CL_FILTER_NEAREST), CL_INVALID_VALUE);
   const SamplerResource resource{.edge_x = edge,
@@ -33,8 +42,10 @@ Address describe_sampler(const Sampler::Modes& modes) {
                                  .unnormalised = modes.normalised == CL_FALSE,
                                  .magnifying_filter = linear,
                                  .minifying_filter = linear};
-  const Address place = session::driver().allocate(sizeof resource);
-  if (place != 0) store(place, &resource, sizeof resource);
+  const SamplerDescriptor descriptor{resource,
+                                     modes.normalised * plain_normalised | plain_edge | linear * plain_linear};
+  const Address place = session::driver().allocate(sizeof descriptor);
+  if (place != 0) store(place, &descriptor, sizeof descriptor);
   return place;
 }
 

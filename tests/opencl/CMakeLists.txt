@@ -51,8 +51,9 @@ target_link_libraries(image_oracle PRIVATE OpenCL::OpenCL GTest::gmock)
 add_test(NAME opencl.images.pocl COMMAND image_oracle --record=images.txt)
 set_tests_properties(opencl.images.pocl PROPERTIES FIXTURES_SETUP pocl_images ENVIRONMENT
                      "OCL_ICD_VENDORS=/etc/OpenCL/vendors/pocl.icd;POCL_CACHE_DIR=${PROJECT_BINARY_DIR}/tests/pocl-cache")
-foreach(mode functional cycle)
-  add_test(NAME opencl.images.${mode} COMMAND ${triveni} run --quiet --mode ${mode} --out images.${mode} --
+foreach(way mode=functional mode=cycle device=cpu)
+  string(REGEX REPLACE ".*=" "" name ${way})
+  add_test(NAME opencl.images.${name} COMMAND ${triveni} run --quiet --${way} --out images.${name} --
                                               $<TARGET_FILE:image_oracle> --compare=images.txt)
-  set_tests_properties(opencl.images.${mode} PROPERTIES FIXTURES_REQUIRED pocl_images)
+  set_tests_properties(opencl.images.${name} PROPERTIES FIXTURES_REQUIRED pocl_images)
 endforeach()

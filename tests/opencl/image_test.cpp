@@ -2,6 +2,7 @@
 #include <array>
 #include <bit>
 #include <numeric>
+#include <random>
 
 #include "tests/opencl/fixture.hpp"
 
@@ -11,9 +12,9 @@ namespace {
 using Place = std::array<std::size_t, 3>;
 using ::testing::ElementsAre;
 
-class Images : public OpenCl {
+class Images : public OpenCl, public ::testing::WithParamInterface<cl_device_type> {
 protected:
-  using OpenCl::OpenCl;
+  explicit Images(cl_device_type type = GetParam()) : OpenCl(type) {}
 
   static constexpr cl_image_format ints{CL_R, CL_SIGNED_INT32};
   static constexpr Place start{};
@@ -47,7 +48,7 @@ protected:
   }
 };
 
-TEST_F(Images, KeepThePitchesOfTheHostsMemory) {
+TEST_P(Images, KeepThePitchesOfTheHostsMemory) {
   std::vector<int> host = counting(2 * 3 * 4);
   cl_mem image = image_of({CL_MEM_OBJECT_IMAGE3D, 3, 2, 2, 0, 16, 48}, ints, CL_MEM_USE_HOST_PTR, host.data());
   EXPECT_THAT(texels(image, {2, 2, 1}, {1, 0, 1}), ElementsAre(13, 14, 17, 18));
@@ -67,7 +68,7 @@ TEST_F(Images, KeepThePitchesOfTheHostsMemory) {
   EXPECT_THAT(std::vector(row, row + 4), ElementsAre(-16, -17, -18, 19)) << "a write beyond the edge is dropped";
 }
 
-TEST_F(Images, FillsAndCopiesTouchOnlyTheirRegion) {
+TEST_P(Images, FillsAndCopiesTouchOnlyTheirRegion) {
   cl_mem layers = image_of({CL_MEM_OBJECT_IMAGE1D_ARRAY, 3, 0, 0, 3});
   const Place corner{1, 1, 0}, square{2, 2, 1}, column{1, 3, 1};
   const cl_int4 colour{{7, 8, 9, 10}};
@@ -84,7 +85,7 @@ TEST_F(Images, FillsAndCopiesTouchOnlyTheirRegion) {
             CL_MEM_COPY_OVERLAP);
 }
 
-TEST_F(Images, ShareTheMemoryOfABuffer) {
+TEST_P(Images, ShareTheMemoryOfABuffer) {
   cl_mem buffer = buffer_of(counting(8));
   cl_mem plane = image_of(on_buffer({CL_MEM_OBJECT_IMAGE2D, 2, 2, 0, 0, 16}, buffer));
   cl_mem line = image_of(on_buffer({CL_MEM_OBJECT_IMAGE1D_BUFFER, 4}, buffer));
@@ -98,7 +99,7 @@ TEST_F(Images, ShareTheMemoryOfABuffer) {
   EXPECT_EQ(refusal_of(on_buffer({CL_MEM_OBJECT_IMAGE1D_BUFFER, 9}, buffer)), CL_INVALID_IMAGE_SIZE);
 }
 
-TEST_F(Images, SrgbAndDepthAreReadAsFloats) {
+TEST_P(Images, SrgbAndDepthAreReadAsFloats) {
   std::array<cl_uchar, 4> bytes{0, 10, 188, 51};
   cl_ushort far = 0x3333;
   const cl_image_desc dot{CL_MEM_OBJECT_IMAGE2D, 1, 1};
@@ -113,7 +114,7 @@ TEST_F(Images, SrgbAndDepthAreReadAsFloats) {
   EXPECT_THAT(contents(out), ElementsAre(5029, 30, 0, 2000, 2000));
 }
 
-TEST_F(Images, AKernelsOwnSamplerIsLikeTheHosts) {
+TEST_P(Images, AKernelsOwnSamplerIsLikeTheHosts) {
   std::vector<int> host = counting(7);
   cl_mem image = image_of({CL_MEM_OBJECT_IMAGE1D, 7}, ints, CL_MEM_COPY_HOST_PTR, host.data());
   const std::array<cl_sampler_properties, 3> properties{CL_SAMPLER_ADDRESSING_MODE, CL_ADDRESS_MIRRORED_REPEAT, 0};
@@ -129,7 +130,7 @@ TEST_F(Images, AKernelsOwnSamplerIsLikeTheHosts) {
   EXPECT_THAT(contents(out), ElementsAre(22, 44, 66, 55, 33, 11));
 }
 
-TEST_F(Images, AFilterSurvivesTinyAndHugeTexels) {
+TEST_P(Images, AFilterSurvivesTinyAndHugeTexels) {
   // In double precision, 0.3f * 5 is just past the second texel's centre.
   std::array<float, 5> host{1.5e-38F, 1.5e-38F, 1e30F, 0, 0};
   cl_mem image = image_of({CL_MEM_OBJECT_IMAGE1D, 5}, {CL_R, CL_FLOAT}, CL_MEM_COPY_HOST_PTR, host.data());
@@ -142,7 +143,7 @@ TEST_F(Images, AFilterSurvivesTinyAndHugeTexels) {
   for (const int bits : contents(out)) EXPECT_FLOAT_EQ(std::bit_cast<float>(bits), host[0]);
 }
 
-TEST_F(Images, WrongUseGetsTheSpecifiedCode) {
+TEST_P(Images, WrongUseGetsTheSpecifiedCode) {
   const cl_image_desc plane{CL_MEM_OBJECT_IMAGE2D, 4, 4};
   int host[64]{};
   EXPECT_EQ(refusal_of(plane, {CL_BGRA, CL_FLOAT}), CL_INVALID_IMAGE_FORMAT_DESCRIPTOR);
@@ -182,16 +183,75 @@ TEST_F(Images, WrongUseGetsTheSpecifiedCode) {
   EXPECT_EQ(set(3, image), CL_INVALID_MEM_OBJECT);
 }
 
-struct ImagesOnTheCpu : Images {
-  ImagesOnTheCpu() : Images(CL_DEVICE_TYPE_CPU) {}
+// Reads seeded texels of any format, with the border on both sides, and writes seeded colours.
+class FormatProbe : public Images {
+public:
+  static constexpr std::size_t width = 62;
+
+  explicit FormatProbe(cl_device_type type) : Images(type) {}
+  void TestBody() override {}
+
+  std::vector<cl_image_format> formats() {
+    std::vector<cl_image_format> all(256);
+    cl_uint count = 0;
+    EXPECT_CL(clGetSupportedImageFormats(context, 0, CL_MEM_OBJECT_IMAGE1D, all.size(), all.data(), &count));
+    all.resize(count);
+    return all;
+  }
+
+  // The colours that were read, and then the texels that were written.
+  std::vector<int> run(const cl_image_format& format) {
+    std::vector<int> words(4 * (width + 2));
+    std::ranges::generate(words, [&] { return static_cast<int>(random_()); });
+    const cl_image_desc line{CL_MEM_OBJECT_IMAGE1D, width};
+    cl_mem from = image_of(line, format, CL_MEM_COPY_HOST_PTR, words.data());
+    cl_mem to = image_of(line, format);
+    cl_mem colours = buffer_of(words);
+    launch(with(kernel_, from, to, colours), width + 2);
+    std::vector<int> results = contents(colours);
+    const Place whole{width, 1, 1};
+    EXPECT_CL(
+        clEnqueueReadImage(queue, to, CL_TRUE, start.data(), whole.data(), 0, 0, words.data(), 0, nullptr, nullptr));
+    results.insert(results.end(), words.begin(), words.end());
+    return results;
+  }
+
+private:
+  std::mt19937 random_{1};
+  cl_kernel kernel_ = kernel_of(R"(
+    kernel void k(image1d_t from, write_only image1d_t to, global int4* colours) {
+      const sampler_t border = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP | CLK_FILTER_NEAREST;
+      const int i = get_global_id(0), at = i - 1, type = get_image_channel_data_type(from);
+      const int4 given = colours[i] >> i % 32;
+      if (type >= CLK_SIGNED_INT8 && type <= CLK_SIGNED_INT32) {
+        write_imagei(to, at, given);
+        colours[i] = read_imagei(from, border, at);
+      } else if (type >= CLK_UNSIGNED_INT8 && type <= CLK_UNSIGNED_INT32) {
+        write_imageui(to, at, as_uint4(given));
+        colours[i] = as_int4(read_imageui(from, border, at));
+      } else {
+        const int order = get_image_channel_order(to);
+        if (order != CLK_sRGBA && order != CLK_sBGRA) write_imagef(to, at, convert_float4(given) * 0x1p-22f);
+        const float4 colour = read_imagef(from, border, at);
+        colours[i] = select(as_int4(colour), -1, isnan(colour));
+      }
+    })",
+                                "-cl-std=CL2.0");
 };
 
-TEST_F(ImagesOnTheCpu, AreRefused) {
-  EXPECT_EQ(query<cl_bool>(clGetDeviceInfo, device, CL_DEVICE_IMAGE_SUPPORT), CL_FALSE);
-  EXPECT_GT(query<std::size_t>(clGetDeviceInfo, device, CL_DEVICE_IMAGE2D_MAX_WIDTH), 0);  // SHOC divides by it
-  EXPECT_EQ(refusal_of({CL_MEM_OBJECT_IMAGE2D, 4, 4}), CL_INVALID_OPERATION);
-  EXPECT_EQ(refusal(clCreateSampler, context, CL_FALSE, CL_ADDRESS_NONE, CL_FILTER_NEAREST), CL_INVALID_OPERATION);
+using SoftwareImages = Images;
+
+TEST_P(SoftwareImages, EveryFormatGivesTheBitsThatTheTextureUnitDoes) {
+  FormatProbe software(GetParam()), texture_unit(CL_DEVICE_TYPE_GPU);
+  ASSERT_GT(software.formats().size(), 80);
+  for (const cl_image_format& format : software.formats()) {
+    EXPECT_EQ(software.run(format), texture_unit.run(format))
+        << std::hex << format.image_channel_order << ' ' << format.image_channel_data_type;
+  }
 }
+
+INSTANTIATE_TEST_SUITE_P(EachDevice, Images, ::testing::Values(CL_DEVICE_TYPE_GPU, CL_DEVICE_TYPE_CPU));
+INSTANTIATE_TEST_SUITE_P(EachDevice, SoftwareImages, ::testing::Values(CL_DEVICE_TYPE_CPU));
 
 }  // namespace
 }  // namespace triveni::testing

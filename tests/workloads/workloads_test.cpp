@@ -26,26 +26,25 @@ constexpr double double_tolerance = 1e-12;
 struct Sample {
   std::string name;
   std::string awkward_size;  // spans several groups, and ends part-way through one
-  bool runs_on_cpu = true;
 };
 
 void PrintTo(const Sample& sample, std::ostream* stream) { *stream << sample.name; }
 
 const std::vector<Sample> samples = {
-    {"bfs", "3001"},         {"black_scholes", "2999"},
-    {"fft", "11"},           {"gather", "2501"},
-    {"histogram", "40009"},  {"mandelbrot", "45"},
-    {"matmul", "53"},        {"median", "21"},
-    {"nbody", "203"},        {"peak", "3"},
-    {"reduction", "70001"},  {"scan", "5003"},
-    {"sort", "2601"},        {"spmv", "1301"},
-    {"stencil", "67"},       {"transpose", "101"},
-    {"triad", "10007"},      {"false_sharing", "301"},
-    {"ping_pong", "21"},     {"shared_histogram", "3001"},
-    {"task_queue", "101"},   {"tree_search", "1001"},
-    {"maze", "23"},          {"launches", "301"},
-    {"rotate", "45", false}, {"pipeline", "19"},
-    {"crc", "67"}, {"three_devices", "37"},
+    {"bfs", "3001"},        {"black_scholes", "2999"},
+    {"fft", "11"},          {"gather", "2501"},
+    {"histogram", "40009"}, {"mandelbrot", "45"},
+    {"matmul", "53"},       {"median", "21"},
+    {"nbody", "203"},       {"peak", "3"},
+    {"reduction", "70001"}, {"scan", "5003"},
+    {"sort", "2601"},       {"spmv", "1301"},
+    {"stencil", "67"},      {"transpose", "101"},
+    {"triad", "10007"},     {"false_sharing", "301"},
+    {"ping_pong", "21"},    {"shared_histogram", "3001"},
+    {"task_queue", "101"},  {"tree_search", "1001"},
+    {"maze", "23"},         {"launches", "301"},
+    {"rotate", "45"},       {"pipeline", "19"},
+    {"crc", "67"},          {"three_devices", "37"},
 };
 
 std::filesystem::path workload_folder() { return installation_root() / "libexec/triveni/workloads"; }
@@ -125,7 +124,6 @@ protected:
     const double leeway = name == "peak" ? 10 : 1;
 
     for (const char* way : {"--mode=cycle", "--mode=functional", "--device=cpu"}) {
-      if (std::string_view(way) == "--device=cpu" && !GetParam().runs_on_cpu) continue;
       SCOPED_TRACE(way);
       const Finished run = run_triveni({"run", way, "--", workload_folder() / name, size, "--dump", folder / way});
       ASSERT_EQ(run.status, 0) << run.output << run.errors;
@@ -165,6 +163,23 @@ TEST(Workloads, AllHaveASample) {
   Words sampled;
   for (const Sample& sample : samples) sampled.emplace_back(sample.name);
   EXPECT_THAT(sampled, ::testing::UnorderedElementsAreArray(present));
+}
+
+TEST(Workloads, GraphsAndMatricesComeFromFilesBesideTheExperiment) {
+  const ScratchFolder folder;
+  folder.write("roads.txt", "# From\tTo\n2\t3\n3\t5\n1\t3\n");
+  const auto run = [&](const std::string& workload) {
+    const Finished finished = run_triveni({"run", folder.write("run.yaml", "workload: " + workload)});
+    return finished.output + finished.errors;
+  };
+  EXPECT_THAT(run("{name: bfs, args: [--input, roads.txt]}"), HasSubstr("bfs 5: correct, edges 3, reached 3"));
+  EXPECT_THAT(run("{name: bfs, args: [--input, roads.txt, --source, 5]}"), HasSubstr("correct, edges 3, reached 1"));
+  EXPECT_THAT(run("{name: bfs, args: [--input, roads.txt, --undirected]}"), HasSubstr("correct, edges 6, reached 4"));
+  EXPECT_THAT(run("{name: bfs, args: [--input, roads.txt, --source, 0]}"), HasSubstr("the vertices go from 1 to 5"));
+  EXPECT_THAT(run("{name: bfs, args: [9, --input, roads.txt]}"), HasSubstr("--input sets the size"));
+  folder.write("wide.mtx", "%%MatrixMarket matrix array real general\n1 2\n1e30\n-1e-42\n");
+  EXPECT_THAT(run("{name: spmv, args: [--input, wide.mtx]}"), HasSubstr("spmv 1: correct, entries 2"));
+  EXPECT_THAT(run("{name: bfs, args: [--input, wide.mtx]}"), HasSubstr("that of a graph is square"));
 }
 
 TEST(Workloads, BadCommandLinesAreRefusedWithTheUsage) {

@@ -103,7 +103,8 @@ void set_named_arguments(cl_kernel kernel, std::initializer_list<NamedArgument> 
   check(clGetKernelInfo(kernel, CL_KERNEL_NUM_ARGS, sizeof count, &count, nullptr), "clGetKernelInfo");
   for (cl_uint index = 0; index < count; ++index) {
     std::array<char, 256> name{};
-    check(clGetKernelArgInfo(kernel, index, CL_KERNEL_ARG_NAME, name.size(), name.data(), nullptr), "clGetKernelArgInfo");
+    check(clGetKernelArgInfo(kernel, index, CL_KERNEL_ARG_NAME, name.size(), name.data(), nullptr),
+          "clGetKernelArgInfo");
     const auto* named = std::ranges::find(arguments, std::string_view(name.data()), &NamedArgument::name);
     if (named == arguments.end()) fail("a kernel has an argument '%s', which the host does not know", name.data());
     set_argument(kernel, index, named->argument);
@@ -137,7 +138,8 @@ Device::Device(const char* source, const char* options, Devices devices) : devic
   use_queue(0);
   program_ = clCreateProgramWithSource(context_, 1, &source, nullptr, &status);
   check(status, "clCreateProgramWithSource");
-  status = clBuildProgram(program_, 0, nullptr, (options + std::string(" -cl-kernel-arg-info")).c_str(), nullptr, nullptr);
+  status =
+      clBuildProgram(program_, 0, nullptr, (options + std::string(" -cl-kernel-arg-info")).c_str(), nullptr, nullptr);
   if (status == CL_BUILD_PROGRAM_FAILURE) {
     std::string logs;
     for (cl_device_id device : devices_) logs += build_log(program_, device).data();
@@ -195,7 +197,8 @@ void Device::enqueue(cl_kernel kernel, Range items, Range group) {
   const std::array global{round_up(items.x, group.x), round_up(items.y, group.y)};
   const std::array local{static_cast<std::size_t>(group.x), static_cast<std::size_t>(group.y)};
   cl_event event = nullptr;
-  const cl_int status = clEnqueueNDRangeKernel(queue_, kernel, dimensions, nullptr, global.data(), local.data(), 0, nullptr, &event);
+  const cl_int status =
+      clEnqueueNDRangeKernel(queue_, kernel, dimensions, nullptr, global.data(), local.data(), 0, nullptr, &event);
   clReleaseKernel(kernel);
   check(status, "clEnqueueNDRangeKernel");
   if (latest_launch_ != nullptr) clReleaseEvent(latest_launch_);

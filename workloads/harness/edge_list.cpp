@@ -44,7 +44,8 @@ EntryList read_edge_list(TextFile& file, EdgeColumns columns, EntryList::Symmetr
   const char separator = separator_in(file.line());
   const std::size_t field_count = file.fields(separator).size();
   if (columns.comment_words != 0 && columns.comment_words != field_count) columns = {};  // it was only a remark
-  if (field_count <= std::max(columns.source, columns.target)) file.refuse("expected the numbers of two vertices, not " + in_quotes(file.line()));
+  if (field_count <= std::max(columns.source, columns.target))
+    file.refuse("expected the numbers of two vertices, not " + in_quotes(file.line()));
   if (columns.weight >= field_count) columns.weight.reset();
 
   EntryList list{.first_index = 1, .symmetry = symmetry};
@@ -52,7 +53,8 @@ EntryList read_edge_list(TextFile& file, EdgeColumns columns, EntryList::Symmetr
   do {
     const auto& fields = file.fields(separator);
     if (fields.size() != field_count) {
-      file.refuse("expected " + std::to_string(field_count) + " fields, as the first edge has, not " + in_quotes(file.line()));
+      file.refuse("expected " + std::to_string(field_count) + " fields, as the first edge has, not " +
+                  in_quotes(file.line()));
     }
     const int source = file.whole_number(fields[columns.source], "the source", 0, most_rows - 1);
     const int target = file.whole_number(fields[columns.target], "the target", 0, most_rows - 1);

@@ -49,8 +49,8 @@ template void Job::output(const char*, const std::vector<double>&);
 
 bool Job::conclude() const {
   if (wrong_ != 0) {
-    std::printf("%s %d: WRONG: %s %zu is %.12g, not %.12g; failed checks: %zu\n", name, request_.size, first_wrong_.what,
-                first_wrong_.index, first_wrong_.actual, first_wrong_.expected, wrong_);
+    std::printf("%s %d: WRONG: %s %zu is %.12g, not %.12g; failed checks: %zu\n", name, request_.size,
+                first_wrong_.what, first_wrong_.index, first_wrong_.actual, first_wrong_.expected, wrong_);
     return false;
   }
   std::printf("%s %d: correct", name, request_.size);

@@ -27,16 +27,17 @@ std::size_t choose(const TextFile& file, std::string_view word, const char* what
 Header read_header(TextFile& file) {
   const auto& words = file.fields();
   if (words.size() != 5) {
-    file.refuse("the header has five words, like '%%MatrixMarket matrix coordinate real general', but this is " + in_quotes(file.line()));
+    file.refuse("the header has five words, like '%%MatrixMarket matrix coordinate real general', but this is " +
+                in_quotes(file.line()));
   }
   if (lower_case(words[3]) == "complex" || lower_case(words[4]) == "hermitian") {
     file.refuse("the matrix is complex, and the workloads compute with real numbers only");
   }
   choose(file, words[1], "object", {"matrix"});
-  const Header header{
-      .is_array = choose(file, words[2], "format", {"coordinate", "array"}) == 1,
-      .is_pattern = choose(file, words[3], "field", {"pattern", "real", "double", "integer"}) == 0,
-      .symmetry = static_cast<Symmetry>(choose(file, words[4], "symmetry", {"general", "symmetric", "skew-symmetric"}))};
+  const Header header{.is_array = choose(file, words[2], "format", {"coordinate", "array"}) == 1,
+                      .is_pattern = choose(file, words[3], "field", {"pattern", "real", "double", "integer"}) == 0,
+                      .symmetry = static_cast<Symmetry>(
+                          choose(file, words[4], "symmetry", {"general", "symmetric", "skew-symmetric"}))};
   if (header.is_pattern && (header.is_array || header.symmetry == Symmetry::skew)) {
     file.refuse("a pattern has no values, so it can be neither an array nor skew-symmetric");
   }

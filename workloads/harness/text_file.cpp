@@ -78,7 +78,8 @@ bool TextFile::read_line() {
     if (text_.size() == longest_line) refuse("the line is longer than " + std::to_string(longest_line) + " bytes");
     text_.push_back(static_cast<char>(character));
   }
-  if (character == EOF && std::ferror(file_.get()) != 0) fail("cannot read %s: %s", path_.c_str(), std::strerror(errno));
+  if (character == EOF && std::ferror(file_.get()) != 0)
+    fail("cannot read %s: %s", path_.c_str(), std::strerror(errno));
   after_return_ = character == '\r';
   return character != EOF || !text_.empty();
 }
@@ -109,7 +110,11 @@ const std::vector<std::string_view>& TextFile::fields(char separator) {
     in_quoted_text ^= character == '"';
     return !in_quoted_text && (character == '#' || (separator == ' ' ? is_blank(character) : character == separator));
   };
-  for (std::string_view rest = trimmed(line_.substr(std::min(line_.find_first_not_of("#%"), line_.size()))); !rest.empty();) {
+  for (std::string_view rest = line_; !rest.empty();) {
+    if ((rest.starts_with('#') || rest.starts_with('%')) && std::ranges::none_of(fields_, is_number)) {
+      rest = trimmed(rest.substr(1));
+      continue;
+    }
     const std::size_t length = std::ranges::find_if(rest, ends_field) - rest.begin();
     const std::string_view field = trimmed(rest.substr(0, length));
     const bool is_quoted = field.size() > 1 && field.starts_with('"') && field.ends_with('"');

@@ -27,8 +27,8 @@ public:
   // Without the spaces around it.
   std::string_view line() const { return line_; }
   bool line_is_comment() const { return line_.starts_with('#') || line_.starts_with('%'); }
-  // The line's fields, without quotes or a comment after them. A space as the separator stands for any run of blanks.
-  // Of a comment, they are its words.
+  // The line's fields, without quotes. A space as the separator stands for any run of blanks.
+  // A comment after a number is left out; the words of any other may be headings.
   const std::vector<std::string_view>& fields(char separator = ' ');
 
   static bool is_number(std::string_view field);

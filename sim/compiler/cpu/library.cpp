@@ -1,7 +1,6 @@
 #include "sim/compiler/cpu/library.hpp"
 
 #include <llvm/Bitcode/BitcodeReader.h>
-#include <llvm/IR/IRBuilder.h>
 #include <llvm/Linker/Linker.h>
 #include <llvm/Support/MemoryBuffer.h>
 
@@ -57,19 +56,6 @@ void link(llvm::Module& program, const std::string& path, std::string (*other_na
   }
 }
 
-// No image can be made, so a kernel that uses one cannot be launched. The rest of its program can.
-void define_image_functions(llvm::Module& program) {
-  for (llvm::Function& function : program) {
-    const llvm::StringRef name = function.getName();
-    if (!function.isDeclaration() || !(name.contains("ocl_image") || name == "__translate_sampler_initializer"))
-      continue;
-    function.setSubprogram(nullptr);
-    llvm::IRBuilder<> builder(llvm::BasicBlock::Create(program.getContext(), "", &function));
-    builder.CreateRet(function.getReturnType()->isVoidTy() ? nullptr
-                                                           : llvm::Constant::getNullValue(function.getReturnType()));
-  }
-}
-
 bool lacks_built_ins(const llvm::Module& program) {
   return std::ranges::any_of(program.functions(), [](const llvm::Function& function) {
     return function.isDeclaration() && function.getName().starts_with("_Z");
@@ -87,7 +73,6 @@ std::unique_ptr<llvm::Module> read_bitcode(const std::string& path, llvm::LLVMCo
 }
 
 void link_built_ins(llvm::Module& program, const std::string& own, const std::string& pocl) {
-  define_image_functions(program);
   for (const char* name : generator_calls) {
     // OpenCL C has no such function, so a program is free to use the name.
     if (llvm::GlobalValue* taken = program.getNamedValue(name)) taken->setName(fmt::format("{}.own", name));

@@ -15,5 +15,6 @@ void __barrier(void);
 // These use the functions above.
 #include "arithmetic.cl"
 #include "atomics.cl"
+#include "images.cl"
 #include "media.cl"
 #include "memory.cl"
