@@ -6,8 +6,11 @@
 #include <vector>
 
 #include "tests/support/shell.hpp"
+#include "workloads/harness/job.hpp"
 #include "workloads/harness/random.hpp"
 #include "workloads/harness/sparse_matrix.hpp"
+
+const char* const workload::name = "workloads_test";
 
 namespace triveni::testing {
 namespace {

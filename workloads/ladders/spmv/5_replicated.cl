@@ -2,11 +2,11 @@
 #define VECTOR_SPACE constant
 #include "step.h"
 
-#define COPY(n)                                                                                                   \
-  kernel void multiply_##n(global const int* restrict row_starts, global const int* restrict columns,             \
-                           global const float* restrict values, constant float* restrict x,                       \
-                           global float* restrict y, int rows) {                                                  \
-    multiply_rows(row_starts, columns, values, x, y, rows * n / 4, rows * (n + 1) / 4);                           \
+#define COPY(n)                                                                                                       \
+  kernel void multiply_##n(global const int* restrict row_starts, global const int* restrict columns,                 \
+                           global const float* restrict values, constant float* restrict x, global float* restrict y, \
+                           int rows) {                                                                                \
+    multiply_rows(row_starts, columns, values, x, y, n* rows / 4, (n + 1) * rows / 4);                                \
   }
 
 COPY(0)

@@ -13,7 +13,7 @@ typedef global const struct PlainImage* Image;
 constant void* __translate_sampler_initializer(int modes) { return (constant void*)(ulong)modes; }
 
 static uint modes_of(sampler_t sampler) {
-  const ulong address = (ulong) __builtin_astype(sampler, constant void*);
+  const ulong address = (ulong)__builtin_astype(sampler, constant void*);
   return address < 256 ? address : *(global const uint*)(address + plain_sampler_offset);
 }
 
@@ -39,7 +39,8 @@ static uint4 load_texel(Image image, int4 at) {
 #pragma unroll
   for (int channel = 0; channel < 4; ++channel) {
     const uint first_bit = (uint)offset % 16 * 8 + of_channel(image->offsets, channel);
-    channels[channel] = (first_bit < 64 ? block.lo : block.hi) >> first_bit & largest_of(of_channel(image->widths, channel));
+    channels[channel] =
+        (first_bit < 64 ? block.lo : block.hi) >> first_bit & largest_of(of_channel(image->widths, channel));
   }
   return channels;
 }
@@ -50,7 +51,8 @@ static void store_texel(Image image, int4 at, uint4 channels) {
 #pragma unroll
   for (int channel = 0; channel < 4; ++channel) {
     const uint first_bit = of_channel(image->offsets, channel);
-    const uint bits = of_channel(image->stored, channel) ? channels[channel] & largest_of(of_channel(image->widths, channel)) : 0;
+    const uint bits =
+        of_channel(image->stored, channel) ? channels[channel] & largest_of(of_channel(image->widths, channel)) : 0;
     block.lo |= first_bit < 64 ? (ulong)bits << first_bit : 0;
     block.hi |= first_bit < 64 ? 0 : (ulong)bits << first_bit;
   }
@@ -74,7 +76,8 @@ static float decode_f(uint bits, uint width, uint number, bool is_alpha) {
     return vload_half(0, (const private half*)&half_bits);
   }
   const bool is_signed = number == plain_snorm;
-  const float fraction = (float)(is_signed ? sign_extended(bits, width) : (int)bits) / (int)largest_of(width - is_signed);
+  const float fraction =
+      (float)(is_signed ? sign_extended(bits, width) : (int)bits) / (int)largest_of(width - is_signed);
   return fraction < -1 ? -1 : fraction;
 }
 
@@ -104,22 +107,23 @@ static uint encode_ui(uint value, uint width, uint number) {
 }
 
 // A missing colour is 0, and a missing alpha is 1.
-#define DEFINE_TEXEL_ACCESS(suffix, T)                                                                      \
-  static T##4 read_##suffix(Image image, int4 at) {                                                         \
-    const uint4 bits = load_texel(image, at);                                                               \
-    T##4 colour;                                                                                            \
-    _Pragma("unroll") for (int channel = 0; channel < 4; ++channel) {                                       \
-      const uint width = of_channel(image->widths, channel);                                                   \
-      colour[channel] = width == 0 ? channel == 3 : decode_##suffix(bits[channel], width, image->number, channel == 3); \
-    }                                                                                                       \
-    return colour;                                                                                          \
-  }                                                                                                         \
-  static void write_##suffix(Image image, int4 at, T##4 colour) {                                           \
-    uint4 bits;                                                                                             \
-    _Pragma("unroll") for (int channel = 0; channel < 4; ++channel) {                                       \
-      bits[channel] = encode_##suffix(colour[channel], of_channel(image->widths, channel), image->number);     \
-    }                                                                                                       \
-    store_texel(image, at, bits);                                                                           \
+#define DEFINE_TEXEL_ACCESS(suffix, T)                                                                     \
+  static T##4 read_##suffix(Image image, int4 at) {                                                        \
+    const uint4 bits = load_texel(image, at);                                                              \
+    T##4 colour;                                                                                           \
+    _Pragma("unroll") for (int channel = 0; channel < 4; ++channel) {                                      \
+      const uint width = of_channel(image->widths, channel);                                               \
+      colour[channel] =                                                                                    \
+          width == 0 ? channel == 3 : decode_##suffix(bits[channel], width, image->number, channel == 3);  \
+    }                                                                                                      \
+    return colour;                                                                                         \
+  }                                                                                                        \
+  static void write_##suffix(Image image, int4 at, T##4 colour) {                                          \
+    uint4 bits;                                                                                            \
+    _Pragma("unroll") for (int channel = 0; channel < 4; ++channel) {                                      \
+      bits[channel] = encode_##suffix(colour[channel], of_channel(image->widths, channel), image->number); \
+    }                                                                                                      \
+    store_texel(image, at, bits);                                                                          \
   }
 DEFINE_TEXEL_ACCESS(f, float)
 DEFINE_TEXEL_ACCESS(i, int)
@@ -179,22 +183,22 @@ static int4 nearest(Image image, uint modes, float4 point, int dimensions) {
 }
 
 // Bit n of a tap chooses between the two neighbours on axis n. Without a filter, only the first tap counts.
-#define DEFINE_FILTER(dimensions)                                                             \
-  static float4 filter_##dimensions(Image image, uint modes, float4 point) {                  \
-    const Neighbours near = locate(image, modes, point, dimensions);                          \
-    const float4 fraction = modes & plain_linear ? near.fraction : 0;                         \
-    float4 sum = -0.0f;                                                                       \
-    _Pragma("unroll") for (int tap = 0; tap < 1 << dimensions; ++tap) {                       \
-      int4 at = near.first;                                                                   \
-      float weight = 1;                                                                       \
-      _Pragma("unroll") for (int axis = 0; axis < dimensions; ++axis) {                       \
-        if (tap >> axis & 1) at[axis] = near.second[axis];                                    \
-        weight *= tap >> axis & 1 ? fraction[axis] : 1 - fraction[axis];                      \
-      }                                                                                       \
-      /* An infinity next door must not spoil a sample at a texel's centre. */                \
+#define DEFINE_FILTER(dimensions)                                                              \
+  static float4 filter_##dimensions(Image image, uint modes, float4 point) {                   \
+    const Neighbours near = locate(image, modes, point, dimensions);                           \
+    const float4 fraction = modes & plain_linear ? near.fraction : 0;                          \
+    float4 sum = -0.0f;                                                                        \
+    _Pragma("unroll") for (int tap = 0; tap < 1 << dimensions; ++tap) {                        \
+      int4 at = near.first;                                                                    \
+      float weight = 1;                                                                        \
+      _Pragma("unroll") for (int axis = 0; axis < dimensions; ++axis) {                        \
+        if (tap >> axis & 1) at[axis] = near.second[axis];                                     \
+        weight *= tap >> axis & 1 ? fraction[axis] : 1 - fraction[axis];                       \
+      }                                                                                        \
+      /* An infinity next door must not spoil a sample at a texel's centre. */                 \
       if (weight > 0 && (tap == 0 || modes & plain_linear)) sum += weight * read_f(image, at); \
-    }                                                                                         \
-    return sum;                                                                               \
+    }                                                                                          \
+    return sum;                                                                                \
   }
 DEFINE_FILTER(1)
 DEFINE_FILTER(2)
@@ -208,8 +212,10 @@ DEFINE_FILTER(3)
 
 #define FOR_NUMBERS(DEFINE, ...) DEFINE(f, float, __VA_ARGS__) DEFINE(i, int, __VA_ARGS__) DEFINE(ui, uint, __VA_ARGS__)
 
-#define DEFINE_READ(suffix, T, Kind, width) \
-  BUILT_IN T##4 read_image##suffix(Kind image, int##width at) { return read_##suffix(PLAIN(image), WIDEN_##width(int, at)); }
+#define DEFINE_READ(suffix, T, Kind, width)                     \
+  BUILT_IN T##4 read_image##suffix(Kind image, int##width at) { \
+    return read_##suffix(PLAIN(image), WIDEN_##width(int, at)); \
+  }
 
 #define DEFINE_WRITE(suffix, T, Kind, width)                                  \
   BUILT_IN void write_image##suffix(Kind image, int##width at, T##4 colour) { \
@@ -223,49 +229,49 @@ DEFINE_FILTER(3)
 #define DEFINE_SAMPLE(name, Result, Kind, Point, value) \
   BUILT_IN Result name(read_only Kind image, sampler_t sampler, Point at) { return value; }
 
-#define DEFINE_SAMPLES(Kind, width, dimensions)                                            \
-  DEFINE_SAMPLE(read_imagef, float4, Kind, float##width, FILTERED(width, dimensions))      \
-  DEFINE_SAMPLE(read_imagef, float4, Kind, int##width, NEAREST(f, width, dimensions))      \
-  DEFINE_SAMPLE(read_imagei, int4, Kind, float##width, NEAREST(i, width, dimensions))      \
-  DEFINE_SAMPLE(read_imagei, int4, Kind, int##width, NEAREST(i, width, dimensions))        \
-  DEFINE_SAMPLE(read_imageui, uint4, Kind, float##width, NEAREST(ui, width, dimensions))   \
+#define DEFINE_SAMPLES(Kind, width, dimensions)                                          \
+  DEFINE_SAMPLE(read_imagef, float4, Kind, float##width, FILTERED(width, dimensions))    \
+  DEFINE_SAMPLE(read_imagef, float4, Kind, int##width, NEAREST(f, width, dimensions))    \
+  DEFINE_SAMPLE(read_imagei, int4, Kind, float##width, NEAREST(i, width, dimensions))    \
+  DEFINE_SAMPLE(read_imagei, int4, Kind, int##width, NEAREST(i, width, dimensions))      \
+  DEFINE_SAMPLE(read_imageui, uint4, Kind, float##width, NEAREST(ui, width, dimensions)) \
   DEFINE_SAMPLE(read_imageui, uint4, Kind, int##width, NEAREST(ui, width, dimensions))
 
-#define DEFINE_QUERY(Result, name, Kind, value)                    \
-  BUILT_IN Result name(read_only Kind image) { return value; }     \
-  BUILT_IN Result name(write_only Kind image) { return value; }    \
+#define DEFINE_QUERY(Result, name, Kind, value)                 \
+  BUILT_IN Result name(read_only Kind image) { return value; }  \
+  BUILT_IN Result name(write_only Kind image) { return value; } \
   BUILT_IN Result name(read_write Kind image) { return value; }
 
 #define SIZE(axis) PLAIN(image)->size[axis]
 
-#define DEFINE_QUERIES(Kind)                                                \
-  DEFINE_QUERY(int, get_image_width, Kind, SIZE(0))                         \
-  DEFINE_QUERY(int, get_image_channel_order, Kind, PLAIN(image)->order)     \
+#define DEFINE_QUERIES(Kind)                                            \
+  DEFINE_QUERY(int, get_image_width, Kind, SIZE(0))                     \
+  DEFINE_QUERY(int, get_image_channel_order, Kind, PLAIN(image)->order) \
   DEFINE_QUERY(int, get_image_channel_data_type, Kind, PLAIN(image)->type)
 
-#define DEFINE_PLANE_QUERIES(Kind)                    \
-  DEFINE_QUERY(int, get_image_height, Kind, SIZE(1))  \
+#define DEFINE_PLANE_QUERIES(Kind)                   \
+  DEFINE_QUERY(int, get_image_height, Kind, SIZE(1)) \
   DEFINE_QUERY(int2, get_image_dim, Kind, (int2)(SIZE(0), SIZE(1)))
 
-#define DEFINE_IMAGE(Kind, width)                     \
-  FOR_NUMBERS(DEFINE_READ, read_only Kind, width)     \
-  FOR_NUMBERS(DEFINE_READ, read_write Kind, width)    \
-  FOR_NUMBERS(DEFINE_WRITE, write_only Kind, width)   \
-  FOR_NUMBERS(DEFINE_WRITE, read_write Kind, width)   \
+#define DEFINE_IMAGE(Kind, width)                   \
+  FOR_NUMBERS(DEFINE_READ, read_only Kind, width)   \
+  FOR_NUMBERS(DEFINE_READ, read_write Kind, width)  \
+  FOR_NUMBERS(DEFINE_WRITE, write_only Kind, width) \
+  FOR_NUMBERS(DEFINE_WRITE, read_write Kind, width) \
   DEFINE_QUERIES(Kind)
 
-#define DEFINE_DEPTH_ACCESS(Readable, Writable, width)                                                       \
+#define DEFINE_DEPTH_ACCESS(Readable, Writable, width)                                                                 \
   BUILT_IN float read_imagef(Readable image, int##width at) { return read_f(PLAIN(image), WIDEN_##width(int, at)).x; } \
-  BUILT_IN void write_imagef(Writable image, int##width at, float depth) {                                   \
-    write_f(PLAIN(image), WIDEN_##width(int, at), depth);                                                    \
+  BUILT_IN void write_imagef(Writable image, int##width at, float depth) {                                             \
+    write_f(PLAIN(image), WIDEN_##width(int, at), depth);                                                              \
   }
 
-#define DEFINE_DEPTH_IMAGE(Kind, width)                                          \
-  DEFINE_DEPTH_ACCESS(read_only Kind, write_only Kind, width)                    \
-  DEFINE_DEPTH_ACCESS(read_write Kind, read_write Kind, width)                   \
-  DEFINE_SAMPLE(read_imagef, float, Kind, float##width, FILTERED(width, 2).x)    \
-  DEFINE_SAMPLE(read_imagef, float, Kind, int##width, NEAREST(f, width, 2).x)    \
-  DEFINE_QUERIES(Kind)                                                           \
+#define DEFINE_DEPTH_IMAGE(Kind, width)                                       \
+  DEFINE_DEPTH_ACCESS(read_only Kind, write_only Kind, width)                 \
+  DEFINE_DEPTH_ACCESS(read_write Kind, read_write Kind, width)                \
+  DEFINE_SAMPLE(read_imagef, float, Kind, float##width, FILTERED(width, 2).x) \
+  DEFINE_SAMPLE(read_imagef, float, Kind, int##width, NEAREST(f, width, 2).x) \
+  DEFINE_QUERIES(Kind)                                                        \
   DEFINE_PLANE_QUERIES(Kind)
 
 DEFINE_IMAGE(image1d_buffer_t, )
