@@ -115,8 +115,10 @@ void Log::write(Time time, std::string_view text) {
   check();
 }
 
-void Log::check() const {
-  if (!file_) throw Error("cannot write {}: {}", options_.file, std::strerror(errno));
+void Log::check() {
+  if (file_) return;
+  if (first_error_ == 0) first_error_ = errno;
+  throw Error("cannot write {}: {}", options_.file, std::strerror(first_error_));
 }
 
 bool covers(std::string_view model, std::string_view path) {

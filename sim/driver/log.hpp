@@ -26,11 +26,12 @@ private:
   bool wants_requester(const Requester& requester) const;
   const std::string& describe_code(Address pc);
   void write(Time time, std::string_view text);
-  void check() const;
+  void check();
 
   Simulation& simulation_;
   LogOptions options_;
   std::ofstream file_;
+  int first_error_ = 0;
   int wanted_kernels_running_ = 0;
   std::unordered_map<Address, std::string> code_descriptions_;
 };

@@ -23,7 +23,7 @@ set_tests_properties(opencl.driver_version PROPERTIES PASS_REGULAR_EXPRESSION "[
 add_test(NAME opencl.cpu_first COMMAND ${triveni} run --device cpu --out cpu_first -- clinfo --list)
 set_tests_properties(opencl.cpu_first PROPERTIES PASS_REGULAR_EXPRESSION "#0: Steamroller.*#1: Spectre")
 
-add_test(NAME opencl.clpeak COMMAND ${triveni} run --quiet --out clpeak -- clpeak --device 0 --kernel-latency)
+add_test(NAME opencl.clpeak COMMAND ${triveni} run --quiet --out clpeak -- clpeak -p 0 -d 0 --kernel-latency)
 set_tests_properties(opencl.clpeak PROPERTIES PASS_REGULAR_EXPRESSION "Kernel launch latency : [1-9][0-9.]* us"
                                               FAIL_REGULAR_EXPRESSION "triveni: error")
 

@@ -122,6 +122,8 @@ TEST_F(Devices, AnIncludedFileMayGoAfterTheBuild) {
 }
 
 TEST_F(Devices, EachHasABinaryThatTheOtherRefuses) {
+  const std::array devices{gpu, cpu};
+  context = make(clCreateContext, nullptr, 2, devices.data(), nullptr, nullptr);
   cl_program built = query<cl_program>(clGetKernelInfo, kernel_of(which_device), CL_KERNEL_PROGRAM);
   const auto sizes = query<std::array<std::size_t, 2>>(clGetProgramInfo, built, CL_PROGRAM_BINARY_SIZES);
   std::array files{std::vector<unsigned char>(sizes[0]), std::vector<unsigned char>(sizes[1])};
@@ -129,7 +131,6 @@ TEST_F(Devices, EachHasABinaryThatTheOtherRefuses) {
   EXPECT_CL(
       clGetProgramInfo(built, CL_PROGRAM_BINARIES, sizeof binaries, static_cast<void*>(binaries.data()), nullptr));
 
-  std::array devices{gpu, cpu};
   cl_program loaded =
       make(clCreateProgramWithBinary, context, 2, devices.data(), sizes.data(), binaries.data(), nullptr);
   EXPECT_CL(clBuildProgram(loaded, 0, nullptr, "", nullptr, nullptr));

@@ -17,7 +17,7 @@ TEST_F(Objects, EveryEntryOfTheDispatchTableIsFilled) {
 
 TEST_F(Objects, WhatIsNotSupportedSaysSo) {
   cl_uint count = 7;
-  EXPECT_EQ(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ACCELERATOR, 0, nullptr, &count), CL_DEVICE_NOT_FOUND);
+  EXPECT_EQ(clGetDeviceIDs(platform, CL_DEVICE_TYPE_CUSTOM, 0, nullptr, &count), CL_DEVICE_NOT_FOUND);
   EXPECT_EQ(count, 0);
 }
 
