@@ -54,6 +54,8 @@ private:
     void step_functionally() {
       if (functional_stream_ == nullptr) return finish();
       const Time now = cpu_.now();
+      // Fast-forwarding has ended.
+      if (cpu_.simulation().mode() == Mode::cycle) return run(*std::exchange(functional_stream_, nullptr), now, done_);
       const x86::Slice slice = functional_stream_->next({now, cpu_.clock().cycle_at(now), functional_slice});
       if (slice.is_last()) functional_stream_ = nullptr;
       cpu_.statistics_.instructions += slice.instructions;

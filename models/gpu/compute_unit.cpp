@@ -91,6 +91,13 @@ void ComputeUnit::start_wave(Kernel& kernel, Group& group, std::uint32_t index_i
   executor_of(kernel).start(wave);
 }
 
+void ComputeUnit::leave_functional_mode() {
+  interpreter_.give_up_wavefronts();
+  for (Wave& wave : waves_) {
+    if (wave.kernel != nullptr && wave.kernel->mode == Mode::functional) pipeline_.start(wave);
+  }
+}
+
 void ComputeUnit::reach_barrier(Wave& wave) {
   wave.waits_at_barrier = true;
   wave.group->at_barrier.push_back(&wave);

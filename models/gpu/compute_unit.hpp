@@ -25,6 +25,8 @@ public:
 
   // Starts the kernel's next work-group, if it fits. Returns the number of its wavefronts, or 0.
   std::uint32_t try_start_group(Kernel& kernel);
+  // Hands all wavefronts of functional kernels to the pipeline, wherever they have got to.
+  void leave_functional_mode();
 
 private:
   // What is free in one SIMD.

@@ -126,6 +126,7 @@ struct Context {
   const std::vector<Observer*>& instruction_observers = gpu.simulation().observers().of_instructions;
   // Stores, atomics that changed something, and wavefronts that came or went: whatever could end a spin.
   std::uint64_t changes = 0;
+  std::uint64_t haste = 1;  // see LaunchGuide
 
   Cycle now() const { return clock.cycle_at(gpu.now()); }
 };

@@ -64,13 +64,24 @@ private:
                                  .code = decoded(*code),
                                  .code_mapping = *code,
                                  .stall_sampler = stall_sampler_for(packet.kernel_object),
-                                 .mode = simulation().mode(),
+                                 .mode = launch.mode,
                                  .lds_bytes = static_cast<std::uint32_t>(round_up(packet.local_bytes, lds_granule))});
     describe(kernel);
     work_out_occupancy(context_.parameters, kernel);
+    if (kernel.mode == Mode::cycle) leave_functional_mode();
+    context_.haste = launch.guide != nullptr ? launch.guide->haste() : 1;
     consider_all();
     watchdog_.start();
+    kernel.pass_over_groups();
+    end_if_done(kernel);
     return Accepted::now;
+  }
+
+  // Kernels may talk to each other, so none can stay behind the caches once another works through them.
+  void leave_functional_mode() {
+    if (std::ranges::count(kernels_, Mode::functional, &Kernel::mode) == 0) return;
+    for (ComputeUnit& unit : units_) unit.leave_functional_mode();
+    for (Kernel& kernel : kernels_) kernel.mode = Mode::cycle;
   }
 
   void describe(Kernel& kernel) const {
@@ -82,6 +93,7 @@ private:
     record.parent = kernel.launch.parent;
     record.grid = packet.grid;
     record.groups = 1;
+    record.groups_done = 0;
     for (std::size_t axis = 0; axis < packet.grid.size(); ++axis) {
       if (packet.grid[axis] == 0 || packet.group[axis] == 0) throw Error("kernel '{}' has an empty grid", record.name);
       record.group[axis] = packet.group[axis];
@@ -159,6 +171,7 @@ private:
       for (std::size_t axis = 0; axis < 3 && ++kernel->next_group[axis] == kernel->group_counts[axis]; ++axis) {
         kernel->next_group[axis] = 0;
       }
+      kernel->pass_over_groups();
       lower_priority_may_start_ = kernel->fully_dispatched() && kernels_.back().launch.priority < waiting;
       kernels_.splice(behind_equals(waiting), kernels_, kernel);
       return wavefronts;
@@ -167,7 +180,12 @@ private:
   }
 
   void end_group(Kernel& kernel) {
-    if (++kernel.launch.record.groups_done < kernel.launch.record.groups) return;
+    ++kernel.launch.record.groups_done;
+    end_if_done(kernel);
+  }
+
+  void end_if_done(Kernel& kernel) {
+    if (kernel.launch.record.groups_done < kernel.launch.record.groups) return;
     Message& request = kernel.request;
     kernels_.remove_if([&](const Kernel& other) { return &other == &kernel; });
     if (kernels_.empty()) watchdog_.stop();

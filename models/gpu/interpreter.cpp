@@ -24,7 +24,7 @@ void Interpreter::run_round() {
     }
   }
   this_round_.clear();
-  const Cycle cycles = context_.statistics.instructions.value() - before;
+  const Cycle cycles = ceil_div(context_.statistics.instructions.value() - before, context_.haste);
   if (cycles > 0) context_.gpu.schedule(round_, context_.gpu.now() + context_.clock.time(cycles));
 }
 

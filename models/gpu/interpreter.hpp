@@ -12,6 +12,7 @@ public:
 
   void start(Wave& wave) override;
   void leave_barrier(Wave& wave) override { start(wave); }
+  void give_up_wavefronts() { runnable_.clear(); }
 
 private:
   void run_round();

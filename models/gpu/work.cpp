@@ -13,6 +13,17 @@ Triple Kernel::size_of_group(const Triple& id) const {
   return size;
 }
 
+void Kernel::pass_over_groups() {
+  if (launch.guide == nullptr) return;
+  std::uint64_t index = launch.guide->next_group(groups_started);
+  launch.record.groups_done += index - groups_started;
+  groups_started = index;
+  for (std::size_t axis = 0; axis < next_group.size(); ++axis) {
+    next_group[axis] = index % group_counts[axis];
+    index /= group_counts[axis];
+  }
+}
+
 std::uint32_t Kernel::take_scratch_place() {
   if (free_scratch_places.empty()) return scratch_places_used++;
   const std::uint32_t place = free_scratch_places.back();

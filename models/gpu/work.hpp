@@ -36,6 +36,8 @@ struct Kernel {
   bool fully_dispatched() const { return groups_started == launch.record.groups; }
   // Those at the grid's edge may be smaller than the rest.
   Triple size_of_group(const Triple& id) const;
+  // Moves on to the next group that its guide wants, and counts those before it as done.
+  void pass_over_groups();
   std::uint32_t take_scratch_place();
 };
 

@@ -37,6 +37,10 @@ public:
   }
 
   void code_changed() override { ++context_.code_version; }
+  void take_guides_from(std::function<std::unique_ptr<LaunchGuide>(KernelLaunch&)> source) override {
+    context_.make_guide = std::move(source);
+  }
+  Mode mode() const override { return context_.mode.now(); }
   void attach(ChildScheduler& scheduler) override { context_.scheduler = &scheduler; }
 
   void run(KernelLaunch& launch, std::function<void()> done) override {

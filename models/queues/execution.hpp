@@ -20,7 +20,11 @@ public:
 
 private:
   void acquire_level();
+  Mode wanted_mode() const;
+  void begin_pass();
+  void flush_level();
   void release_level();
+  void end_pass();
   void end();
   bool has_kernel() const { return launch_->packet.header.type == aql::PacketType::kernel_dispatch; }
   // Returns whether it reached any cache.
@@ -32,6 +36,9 @@ private:
   Fences::Reach reach_;
   std::size_t level_ = 0;  // of caches, where the current fence has got to
   bool runs_kernel_ = false;
+  bool has_begun_ = false;  // its first pass
+  std::uint64_t flush_ = 0;
+  std::unique_ptr<LaunchGuide> guide_;
   Callback<void()> done_;
 };
 

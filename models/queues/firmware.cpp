@@ -38,7 +38,8 @@ void Firmware::send(Request request, Address address, std::uint64_t bytes) {
   message.memory_type = mapping->protection.type;
   message.mask = byte_range(offset_, bytes);
   message.attachment = this;
-  if (owner_.simulation().mode() == Mode::cycle) return memory_.send(message);
+  if (runner_ == nullptr) runner_ = owner_.simulation().find<KernelRunner>();
+  if (runner_->mode() == Mode::cycle) return memory_.send(message);
   // In functional mode kernels work behind the caches.
   access_backing_store(space, message);
   on_response(message);

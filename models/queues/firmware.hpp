@@ -3,6 +3,7 @@
 
 #include <coroutine>
 
+#include "models/queues/kernel_runner.hpp"
 #include "sim/core/model.hpp"
 
 namespace triveni {
@@ -101,6 +102,7 @@ private:
   void resume();
 
   Model& owner_;
+  const KernelRunner* runner_ = nullptr;
   Out memory_{&owner_, "memory", {method<&Firmware::on_response>(this)}};
   Counter accesses_{&owner_, "accesses", Unit::count, "Reads and atomic updates of memory"};
   std::coroutine_handle<> stopped_;

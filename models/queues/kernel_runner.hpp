@@ -24,6 +24,8 @@ public:
   virtual ~KernelRunner() = default;
 
   virtual void attach(ChildScheduler& scheduler) = 0;
+  // That of the kernels which are running.
+  virtual Mode mode() const = 0;
   // Carries out the acquire fence, the kernel and the release fence of a packet that is in no ring, and then calls
   // `done`. The caller fills in all of `launch` but its record, and keeps it until then. Any number may run at once.
   // Any other packet than a kernel dispatch has only its fences.

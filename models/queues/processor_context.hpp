@@ -5,6 +5,7 @@
 
 #include "models/queues/engines.hpp"
 #include "models/queues/fences.hpp"
+#include "models/queues/gpu_mode.hpp"
 #include "models/queues/kernel_runner.hpp"
 #include "models/queues/sequence.hpp"
 
@@ -31,6 +32,8 @@ struct ProcessorContext {
   Fences fences{model, port.handlers()};
 
   ChildScheduler* scheduler = nullptr;
+  GpuMode mode;
+  std::function<std::unique_ptr<LaunchGuide>(KernelLaunch&)> make_guide;
   std::uint64_t code_version = 0;
   // The addresses that rings watch while at a barrier packet, each with a ring's number.
   std::set<std::pair<Address, std::size_t>> watches;

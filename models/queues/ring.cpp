@@ -190,7 +190,12 @@ void Ring::Flight::run() {
 void Ring::Flight::await_children() {
   ChildScheduler* scheduler = ring_.context_.scheduler;
   if (scheduler == nullptr || !has_kernel()) return signal();
-  scheduler->parent_ended(launch_, [this] { signal(); });
+  GpuMode& mode = ring_.context_.mode;
+  mode.enter(mode.now());  // for the family, and the firmware that runs it
+  scheduler->parent_ended(launch_, [this, &mode] {
+    mode.leave();
+    signal();
+  });
 }
 
 void Ring::Flight::signal() {

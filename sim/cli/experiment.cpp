@@ -8,6 +8,7 @@
 
 #include "sim/cli/child.hpp"
 #include "sim/cli/commands.hpp"
+#include "sim/cli/focus_summary.hpp"
 #include "sim/cli/host_record.hpp"
 #include "sim/cli/output_folder.hpp"
 #include "sim/cli/summary.hpp"
@@ -43,6 +44,7 @@ Checked check_machine(const Configuration& configuration) {
 // What all the command's OpenCL processes left behind.
 struct Findings {
   std::string summary;
+  std::string remarks;
   std::size_t processes = 0;
   std::size_t without_statistics = 0;
   bool partial = false;
@@ -63,6 +65,7 @@ Findings read_findings(const OutputFolder& folder) {
     if (findings.processes > 1)
       findings.summary += fmt::format("== Process {} ({})\n", process, file.filename().string());
     findings.summary += summarise(totals) + "\n";
+    findings.remarks += FocusSummary(totals).remarks();
     findings.partial |= totals.partial;
     findings.time_ns += totals.time_ns;
     for (const KernelTotals& kernel : totals.kernels) findings.kernels.push_back(kernel.name);
@@ -75,7 +78,7 @@ Findings read_findings(const OutputFolder& folder) {
 
 // What the user should know about how the command ended, beyond what the statistics say.
 std::string remarks_on(const Termination& end, const Findings& findings, const std::string& name) {
-  std::string remarks;
+  std::string remarks = findings.remarks;
   const bool crashed = host::is_crash(end.signal);
   if (crashed || (end.signal != 0 && !findings.partial)) {
     remarks += fmt::format("triveni: '{}' {} signal {} ({})\n", name, crashed ? "crashed with" : "was ended by",

@@ -6,7 +6,6 @@
 #include <boost/algorithm/string/classification.hpp>
 #include <boost/algorithm/string/split.hpp>
 #include <boost/algorithm/string/trim.hpp>
-#include <charconv>
 
 #include "sim/core/installation.hpp"
 #include "sim/driver/log.hpp"
@@ -21,32 +20,25 @@ constexpr std::array log_details{"log-file",  "log-kernel",  "log-unit", "log-wa
 
 std::uint64_t parse_time(std::string_view text) { return parse_quantity(text, Unit::time); }
 
-std::uint64_t parse_number(std::string_view text) {
-  const bool hexadecimal = text.starts_with("0x") || text.starts_with("0X");
-  std::uint64_t number = 0;
-  const auto [end, error] =
-      std::from_chars(text.begin() + (hexadecimal ? 2 : 0), text.end(), number, hexadecimal ? 16 : 10);
-  if (error != std::errc{} || end != text.end()) {
-    throw Error("expected a number or a range, such as 3, 0..7 or 0x1000..0x1fff, not '{}'", text);
-  }
-  return number;
+Interval read_interval(const CommandLine& line, const std::string& name, std::uint64_t (*parse)(std::string_view)) {
+  return at_place("--" + name, [&] { return parse_interval(line.value(name), parse); });
 }
 
-// "A", "A..B", "A.." or "..B".
-driver::Interval read_interval(const CommandLine& line, const std::string& name,
-                               std::uint64_t (*parse)(std::string_view)) {
-  if (!line.has(name)) return {};
-  const std::string text = line.value(name);
-  return at_place("--" + name, [&] {
-    const std::size_t dots = text.find("..");
-    const std::string first = boost::trim_copy(text.substr(0, dots));
-    const std::string last = dots == std::string::npos ? first : boost::trim_copy(text.substr(dots + 2));
-    driver::Interval interval;
-    if (!first.empty()) interval.first = parse(first);
-    if (!last.empty()) interval.last = parse(last);
-    if (interval.first > interval.last) throw Error("'{}' ends before it starts", text);
-    return interval;
-  });
+// An option takes the place of the file's key of the same name.
+void read_selection_options(const CommandLine& line, Configuration& configuration) {
+  for (const char* name : {"kernels", "launches", "regions", "warm-up"}) {
+    if (!line.has(name)) continue;
+    const bool is_list = std::string_view(name) != "warm-up";
+    at_place(fmt::format("--{}", name), [&] {
+      configuration.selection.set(is_list ? name : "warm_up", is_list ? line.values(name) : Words{line.value(name)});
+    });
+  }
+  if (line.has("sample-share")) {
+    configuration.sample_share =
+        at_place("--sample-share", [&] { return parse_sample_share(line.value("sample-share")); });
+  } else if (line.has("sample") && configuration.sample_share == 0) {
+    configuration.sample_share = default_sample_share;
+  }
 }
 
 void check_log_model(const std::string& model, const Configuration& configuration) {
@@ -119,6 +111,13 @@ void add_run_options(CommandLine& line) {
   line.option("device", "DEVICE",
               "gpu, cpu or fpga: the one that the platform lists first (default: the system's choice, or gpu)");
   line.option("max-time", "TIME", "Stop at this simulated time, such as 10ms, and keep the statistics so far");
+  line.repeated_option("kernels", "PATTERNS",
+                       "Time only these kernels, such as 'fft*,scan', and fast-forward the rest");
+  line.repeated_option("launches", "RANGES", "Time only these launches, numbered from 0, such as 3,10..19");
+  line.repeated_option("regions", "PATTERN", "Time only the launches in regions of this name");
+  line.option("warm-up", "COUNT", "Launches to run at cycle level, uncounted, before those that are timed");
+  line.flag("sample", "In a replay: simulate a share of the GPU's work, and estimate the time and its error");
+  line.option("sample-share", "PERCENT", "The same, with another share than 5%");
   line.flag("quiet,q", "Print neither progress nor the summary");
   line.flag("no-profile", "Do not write profile.json, from which a report shows stalls by line and counters over time");
   line.option("log", "KINDS", "Log instructions, messages, or both: instructions,messages");
@@ -145,6 +144,7 @@ Experiment read_experiment(const CommandLine& line, const std::string& file, con
   if (line.has("max-time")) {
     configuration.max_time = at_place("--max-time", [&] { return parse_time(line.value("max-time")); });
   }
+  read_selection_options(line, configuration);
   experiment.options.engine = parse_engine(line.value("engine", "fast"));
   experiment.options.log = read_log_options(line, configuration);
   experiment.options.profile = !line.has("no-profile");

@@ -7,6 +7,7 @@
 #include <map>
 
 #include "sim/cli/commands.hpp"
+#include "sim/cli/focus_summary.hpp"
 #include "sim/driver/readable.hpp"
 
 namespace triveni::cli {
@@ -52,7 +53,8 @@ std::string figure_line(std::string_view label, const std::string& figure) {
 // A figure that the machine has no counters for is empty, and its line is left out.
 class KernelBlock {
 public:
-  KernelBlock(const Totals& totals, const KernelTotals& kernel) : totals_(totals), kernel_(kernel) {
+  KernelBlock(const Totals& totals, const FocusSummary& focus, const KernelTotals& kernel)
+      : totals_(totals), focus_(focus), kernel_(kernel) {
     for (std::size_t index = 0; index < kernel.counters.size(); ++index) {
       counters_[totals.counter_names[index]] = kernel.counters[index];
     }
@@ -62,7 +64,10 @@ public:
     std::string block = fmt::format("{}: {}{}", kernel_.name, launches(kernel_.launches), where());
     if (!kernel_.workload.empty()) block += fmt::format(", of {}", kernel_.workload);
     if (kernel_.unfinished != 0) block += fmt::format(" ({} unfinished)", kernel_.unfinished);
+    if (kernel_.estimated != 0) block += fmt::format(" ({} estimated)", kernel_.estimated);
+    if (kernel_.uncounted != 0) block += fmt::format(" timed, and {} not", kernel_.uncounted);
     block += "\n";
+    if (kernel_.launches == 0) return block;
     const auto add = [&](std::string_view label, const std::string& figure) { block += figure_line(label, figure); };
     if (timed()) add("time", time());
     add(on_fpga() ? "operations" : "instructions", instructions());
@@ -87,8 +92,9 @@ private:
   double counter(const std::string& name) const { return counters_.contains(name) ? counters_.at(name) : 0; }
 
   std::string time() const {
-    std::string text = fmt::format("{}, {} cycles", readable_ns(kernel_.time_ns), readable_count(kernel_.cycles));
-    if (totals_.time_ns != 0 && !kernel_.overlaps)
+    std::string text = fmt::format("{}{}, {} cycles", readable_ns(kernel_.time_ns), focus_.error_of(kernel_.name),
+                                   readable_count(kernel_.cycles));
+    if (totals_.time_ns != 0 && !kernel_.overlaps && !focus_.selects())
       text += fmt::format(", {} of the run", percentage(kernel_.time_ns, totals_.time_ns));
     return text;
   }
@@ -158,6 +164,7 @@ private:
   }
 
   const Totals& totals_;
+  const FocusSummary& focus_;
   const KernelTotals& kernel_;
   std::map<std::string, double> counters_;
 };
@@ -168,11 +175,11 @@ std::string_view when_timed(std::string_view host_code) {
 }
 
 // All that the cores ran: the program's threads, and kernels on the CPU device.
-std::string cpu_block(const Totals& totals) {
+std::string cpu_block(const Totals& totals, bool is_timed) {
   const auto counter = [&](const char* name) { return totals.counters.contains(name) ? totals.counters.at(name) : 0; };
   const double instructions = counter("cpu.instructions");
   if (instructions == 0) return {};
-  if (totals.mode != "cycle") return "\nCPU cores\n" + figure_line("instructions", readable_count(instructions));
+  if (!is_timed) return "\nCPU cores\n" + figure_line("instructions", readable_count(instructions));
   const auto rate = [&](const char* name, std::string_view what) {
     return fmt::format("{:.1f} {}", 1000 * counter(name) / instructions, what);
   };
@@ -206,14 +213,19 @@ std::string mix_block(const Totals& totals) {
 std::string summarise(const Totals& totals) {
   std::uint64_t all_launches = 0;
   for (const KernelTotals& kernel : totals.kernels) all_launches += kernel.launches;
-  std::string text = fmt::format("Simulated {} in {} mode, with {}.\n", readable_ns(totals.time_ns), totals.mode,
-                                 launches(all_launches, "kernel "));
+  const FocusSummary focus(totals);
+  std::string text = focus.heading();
+  if (text.empty()) {
+    text = fmt::format("Simulated {} in {} mode, with {}.\n", readable_ns(totals.time_ns), totals.mode,
+                       launches(all_launches, "kernel "));
+  }
   text += fmt::format("Host code {} (cpu.host_code: {}).\n", when_timed(totals.host_code), totals.host_code);
   if (totals.mode != "cycle") text += "Times are nominal in this mode, and say nothing about the machine's speed.\n";
   if (totals.partial)
     text += fmt::format("These results are partial: {}\n", totals.reason.substr(0, totals.reason.find('\n')));
-  for (const KernelTotals& kernel : totals.kernels) text += "\n" + KernelBlock(totals, kernel).text();
-  return text + cpu_block(totals) + mix_block(totals) + energy_block(totals);
+  for (const KernelTotals& kernel : totals.kernels) text += "\n" + KernelBlock(totals, focus, kernel).text();
+  text += cpu_block(totals, totals.mode == "cycle" && !focus.selects()) + mix_block(totals) + focus.regions();
+  return focus.selects() ? text : text + energy_block(totals);
 }
 
 }  // namespace triveni::cli

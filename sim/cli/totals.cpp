@@ -40,6 +40,15 @@ public:
     if (parts < first) line.erase(parts, line.find("}}}", parts) + 2 - parts);
   }
 
+  // Each of these members has a line to itself.
+  void take_focus(std::string& line) {
+    for (const std::string_view opening : {R"(  "regions": )", R"(  "selection": )", R"(  "estimate": )"}) {
+      if (!line.starts_with(opening) || !line.ends_with(',')) continue;
+      totals_.focus[line.substr(3, opening.size() - 6)] = line.substr(opening.size(), line.size() - opening.size() - 1);
+      return line.clear();
+    }
+  }
+
   bool Key(const char* text, rapidjson::SizeType size, bool /*copy*/) {
     key_.assign(text, size);
     if (depth_ == 1) section_ = key_;
@@ -83,6 +92,7 @@ public:
     if (key_ == "host_code") totals_.host_code = text;
     if (key_ == "reason") totals_.reason = text;
     if (key_ == "name") launch_.name = text;
+    if (key_ == "timing") launch_.timing = text;
     if (key_ == "device") launch_.device = text;
     if (key_ == "limited_by") launch_.occupancy.limited_by = text;
     return true;
@@ -119,6 +129,7 @@ private:
     std::string name;
     std::string device;
     std::string workload;
+    std::string timing;
     bool finished = true;
     double energy_nj = 0;
     std::uint64_t start_ns = 0;
@@ -161,7 +172,12 @@ private:
     KernelTotals& kernel = totals_.kernels[position->second];
     const std::uint64_t time_ns = launch_.end_ns - launch_.start_ns;
     note_overlaps(kernel);
+    if (launch_.timing == "warm_up" || launch_.timing == "fast_forwarded") {
+      ++kernel.uncounted;
+      return counters_.clear();
+    }
     ++kernel.launches;
+    kernel.estimated += launch_.timing == "estimated" ? 1 : 0;
     kernel.unfinished += launch_.finished ? 0 : 1;
     kernel.time_ns += time_ns;
     kernel.energy_nj += launch_.energy_nj;
@@ -203,6 +219,7 @@ private:
   [[gnu::noinline]] char next_line() {
     src_ = "";
     if (!std::getline(file_, line_)) return '\0';
+    reader_.take_focus(line_);
     reader_.take_counters(line_);
     src_ = line_.append("\n").c_str();
     return *src_;

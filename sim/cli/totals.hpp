@@ -30,6 +30,8 @@ struct KernelTotals {
   std::string workload;  // in a mix
   std::uint64_t launches = 0;
   std::uint64_t unfinished = 0;
+  std::uint64_t uncounted = 0;  // further launches, that were fast-forwarded or a warm-up
+  std::uint64_t estimated = 0;
   std::uint64_t time_ns = 0;
   std::uint64_t cycles = 0;
   std::uint64_t instructions = 0;
@@ -59,9 +61,10 @@ struct Totals {
   std::vector<WorkloadTotals> workloads;
   bool partial = false;
   std::string reason;
-  std::map<std::string, double> counters;  // of the whole run
-  std::vector<std::string> counter_names;  // of each launch
-  std::vector<KernelTotals> kernels;       // in order of first appearance
+  std::map<std::string, double> counters;    // of the whole run
+  std::vector<std::string> counter_names;    // of each launch
+  std::vector<KernelTotals> kernels;         // in order of first appearance
+  std::map<std::string, std::string> focus;  // the JSON of "regions", "selection" and "estimate", if they are there
 };
 
 Totals read_totals(const std::filesystem::path& statistics);

@@ -150,7 +150,8 @@ int replay_trace(const std::filesystem::path& options_file) {
   driver::Run run(options);
   try {
     const driver::Replayed replayed =
-        driver::replay(options.configuration.workload.target, run.driver(), {run.setup(), options.inexact});
+        driver::replay(options.configuration.workload.target, run.driver(),
+                       {run.setup(), options.inexact, options.configuration.sample_share != 0});
     if (!replayed.inexact.empty()) {
       run.finish(driver::Ending::inexact, replayed.inexact);
       fmt::print(stderr, "triveni: {}\n", replayed.inexact);

@@ -3,4 +3,5 @@ pkg_check_modules(trace_libraries REQUIRED IMPORTED_TARGET GLOBAL libzstd libxxh
 
 triveni_part(driver . core cereal::cereal PkgConfig::trace_libraries)
 triveni_part(trace trace core cereal::cereal PkgConfig::trace_libraries)
+triveni_part(focus focus core PkgConfig::trace_libraries)
 triveni_part(profile profile core)

@@ -85,7 +85,10 @@ struct Configure {
 };
 
 // Does nothing, once the commands before it are complete.
-struct Marker {};
+struct Marker {
+  std::string region;  // if not empty, a region of interest begins or ends here
+  bool begins = false;
+};
 
 // Completes when the host calls Driver::open_gate.
 struct Gate {};

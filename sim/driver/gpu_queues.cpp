@@ -82,7 +82,7 @@ bool GpuQueues::try_to_place(Queue& queue, const Held& held, std::span<const Com
   dispatch.completion = signals_.of(held.launch);
   choose_fences(*ring, dispatch, awaited);
   ring->dispatch(std::move(dispatch), memory_version_);
-  if (machine_.simulation.mode() == Mode::functional) on_write();  // it writes behind the caches
+  if (is_functional_) on_write();  // it writes behind the caches
   return true;
 }
 

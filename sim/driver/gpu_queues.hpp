@@ -38,6 +38,11 @@ public:
   // Something other than a kernel on the GPU has written memory.
   void on_write() { ++memory_version_; }
 
+  // 0 for one that a kernel has enqueued.
+  CommandId command_of(const KernelLaunch& launch) const {
+    return launch.parent ? 0 : signals_.command_with(launch.packet.completion_signal);
+  }
+
   void place_launches();
   // Whether a launch is on its way to the GPU, or its completion on the way back.
   bool is_busy() const { return submitted_.pending() || machine_.processor.is_busy(); }
@@ -75,6 +80,7 @@ private:
   std::map<CommandId, aql::DispatchPacket> set_aside_;  // until they are ready
   std::set<CommandId> held_back_;
   std::uint64_t memory_version_ = 1;
+  bool is_functional_ = machine_.simulation.mode() == Mode::functional;  // for the whole run
 
   // A kernel driver takes all the launches that have been made, and submits them together.
   std::optional<Time> driver_time_ = machine_.processor.kernel_driver_time();

@@ -6,6 +6,7 @@
 #include "sim/driver/board_link.hpp"
 #include "sim/driver/cpu_device.hpp"
 #include "sim/driver/device_queues.hpp"
+#include "sim/driver/focus/focus.hpp"
 #include "sim/driver/fpga_device.hpp"
 #include "sim/driver/gpu_queues.hpp"
 #include "sim/driver/transfer_queue.hpp"
@@ -15,7 +16,7 @@ namespace {
 
 class MachineDriver final : public Driver {
 public:
-  explicit MachineDriver(Simulation& simulation) : simulation_(simulation) {
+  MachineDriver(Simulation& simulation, Focus* focus) : simulation_(simulation), focus_(focus) {
     simulation_.set_locator([this](Address address) { return allocations_.programs().locate(address); });
     gpu_.when_only_spinning([this](Time since) { on_spin_alarm(since); });
     if (!fpga_properties_.unified_memory) {
@@ -23,6 +24,9 @@ public:
                      method<&MachineDriver::on_buffers_arrived>(this));
       allocations_.make_room_for(fpga_properties_.global_memory_bytes);
     }
+    processor_.take_guides_from([this](KernelLaunch& launch) {
+      return policy() != nullptr ? policy()->take_up_on_gpu(gpu_queues_.command_of(launch), launch) : nullptr;
+    });
   }
 
   ~MachineDriver() override {
@@ -94,6 +98,7 @@ public:
     const CommandId id = commands_.add(std::move(command));
     backlog_bytes_ += host_bytes_of(id);
     if (board_) board_->add(id, commands_.at(id));
+    if (policy() != nullptr) policy()->submitted(id, commands_.at(id));
     if (is_gpu_launch(commands_.at(id))) gpu_queues_.add(id);
     if (awaits_buffers(id)) gpu_queues_.hold_back(id);
     // Not here, because the caller must learn the command's number before it hears of it.
@@ -130,6 +135,8 @@ private:
     if (model == nullptr) throw Error("the machine needs an instance of type {}", type);
     return *model;
   }
+
+  Policy* policy() const { return focus_ != nullptr ? focus_->policy() : nullptr; }
 
   void check(const Launch& launch) const {
     allocations_.require_live(launch.code);
@@ -204,6 +211,7 @@ private:
   void start(CommandId id) {
     const Command& command = commands_.at(id);
     const auto* launch = std::get_if<Launch>(&command.work);
+    if (launch != nullptr && !is_gpu_launch(command) && policy() != nullptr) policy()->take_up_elsewhere(id, *launch);
     const bool on_board = board_ && Residence::is_on_board(command);
     if (FpgaDevice::serves(command)) {
       fpga_.submit(id, command);
@@ -250,6 +258,8 @@ private:
   void finish(const Notice& notice) {
     if (board_) board_->cancel(notice.command);
     backlog_bytes_ -= host_bytes_of(notice.command);
+    const auto* mark = std::get_if<Marker>(&commands_.at(notice.command).work);
+    if (mark != nullptr && focus_ != nullptr) focus_->pass(*mark);
     notify(notice);
     gpu_queues_.on_finished(notice.command, notice.kind == Notice::Kind::cancelled);
     commands_.finish(notice.command);
@@ -270,6 +280,7 @@ private:
   }
 
   Simulation& simulation_;
+  Focus* focus_;
   ComputeDevice& gpu_ = require<ComputeDevice>("gcn_gpu");
   QueueProcessor& processor_ = require<QueueProcessor>("command_processor");
   CopyEngine& copy_engine_ = require<CopyEngine>("copy_engine");
@@ -305,8 +316,8 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Driver> make_machine_driver(Simulation& simulation) {
-  return std::make_unique<MachineDriver>(simulation);
+std::unique_ptr<Driver> make_machine_driver(Simulation& simulation, Focus* focus) {
+  return std::make_unique<MachineDriver>(simulation, focus);
 }
 
 }  // namespace triveni::driver

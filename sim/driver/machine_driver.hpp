@@ -10,7 +10,9 @@ class Simulation;
 
 namespace triveni::driver {
 
+class Focus;
+
 // The driver of a simulated machine, which must be fully built and must outlive it.
-std::unique_ptr<Driver> make_machine_driver(Simulation& simulation);
+std::unique_ptr<Driver> make_machine_driver(Simulation& simulation, Focus* focus = nullptr);
 
 }  // namespace triveni::driver

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "sim/driver/focus/focus.hpp"
 #include "sim/driver/log.hpp"
 #include "sim/driver/machine_driver.hpp"
 #include "sim/driver/profile/profile.hpp"
@@ -23,6 +24,7 @@ struct Run::Parts {
   std::optional<Roster> roster;
   std::size_t process_number = 1;
   std::unique_ptr<Simulation> simulation;
+  std::optional<Focus> focus;
   std::unique_ptr<Driver> driver;
   std::optional<Statistics> statistics;
   std::optional<Profile> profile;
@@ -36,15 +38,17 @@ Run::Run(const RunOptions& options) : parts_(std::make_unique<Parts>()) {
   if (!folder.empty()) parts_->process_number = parts_->roster.emplace(folder).join();
   parts_->simulation = build_simulation(options.configuration, options.engine);
   Simulation& simulation = *parts_->simulation;
-  parts_->driver = make_machine_driver(simulation);
+  parts_->driver = make_machine_driver(simulation, &parts_->focus.emplace(simulation));
 
-  if (!folder.empty()) parts_->statistics.emplace(simulation, driver().device(), own_file(folder / "stats.json"));
+  if (!folder.empty())
+    parts_->statistics.emplace(simulation, driver().device(), *parts_->focus, own_file(folder / "stats.json"));
   if (!folder.empty() && options.profile) parts_->profile.emplace(simulation, own_file(folder / "profile.json"));
   if (options.progress) parts_->progress.emplace(simulation);
   if (LogOptions log = options.log; log.instructions || log.messages) {
     log.file = own_file(log.file);
     parts_->log.emplace(simulation, std::move(log));
   }
+  parts_->focus->start(options.configuration);
 }
 
 Run::~Run() = default;

@@ -22,11 +22,13 @@ TRIVENI_STORED_AS(Setting, text, origin)
 TRIVENI_STORED_AS(Instance, key, type, copies, origin, copies_origin)
 TRIVENI_STORED_AS(Binding, output, input, origin)
 TRIVENI_STORED_AS(Workload, kind, target, arguments, directory, origin)
-TRIVENI_STORED_AS(Configuration, instances, bindings, settings, workload, mode, max_time, first_device)
+TRIVENI_STORED_AS(Interval, first, last)
+TRIVENI_STORED_AS(Selection, kernels, launches, regions, warm_up)
+TRIVENI_STORED_AS(Configuration, instances, bindings, settings, workload, mode, max_time, first_device, selection,
+                  sample_share)
 }  // namespace triveni
 
 namespace triveni::driver {
-TRIVENI_STORED_AS(Interval, first, last)
 TRIVENI_STORED_AS(LogOptions, instructions, messages, file, kernel, model, units, wavefronts, addresses, times)
 TRIVENI_STORED_AS(RunOptions, configuration, output_folder, engine, log, progress, profile, record_to, inexact)
 

@@ -9,15 +9,6 @@
 
 namespace triveni::driver {
 
-// Both ends belong to it.
-struct Interval {
-  std::uint64_t first = 0;
-  std::uint64_t last = std::numeric_limits<std::uint64_t>::max();
-
-  bool holds(std::uint64_t value) const { return first <= value && value <= last; }
-  bool operator==(const Interval&) const = default;
-};
-
 struct LogOptions {
   bool instructions = false;
   bool messages = false;

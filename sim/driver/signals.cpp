@@ -1,5 +1,7 @@
 #include "sim/driver/signals.hpp"
 
+#include <algorithm>
+
 #include "sim/core/error.hpp"
 
 namespace triveni::driver {
@@ -21,6 +23,11 @@ Signal Signals::of(CommandId command) {
   spare_.pop_back();
   memory_.at<aql::Signal>(*signal).value = 1;
   return signal;
+}
+
+CommandId Signals::command_with(Address signal) const {
+  const auto entry = std::ranges::find_if(by_command_, [&](const auto& other) { return *other.second == signal; });
+  return entry == by_command_.end() ? 0 : entry->first;
 }
 
 Address Signals::finish(CommandId command) {

@@ -19,6 +19,8 @@ public:
 
   // That of an unfinished command. It starts at one.
   Signal of(CommandId command);
+  // The unfinished command that has this signal, or 0.
+  CommandId command_with(Address signal) const;
   // The command has finished. Returns the address of its signal if that had to be set to zero, and otherwise 0.
   Address finish(CommandId command);
 

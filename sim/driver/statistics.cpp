@@ -4,6 +4,7 @@
 
 #include "sim/core/json_string.hpp"
 #include "sim/core/model.hpp"
+#include "sim/driver/focus/focus.hpp"
 #include "sim/system/choice.hpp"
 
 namespace triveni::driver {
@@ -22,8 +23,9 @@ std::string_view host_code_of(const Simulation& simulation) {
 
 }  // namespace
 
-Statistics::Statistics(Simulation& simulation, const DeviceProperties& device, const std::filesystem::path& path)
-    : simulation_(simulation), device_(device), file_(path) {
+Statistics::Statistics(Simulation& simulation, const DeviceProperties& device, Focus& focus,
+                       const std::filesystem::path& path)
+    : simulation_(simulation), device_(device), focus_(focus), file_(path) {
   for (const auto& [name, counter] : simulation.counters()) {
     columns_.push_back({fmt::format("{}{}: ", columns_.empty() ? "" : ", ", json_string(name)), &counter});
   }
@@ -33,14 +35,9 @@ Statistics::Statistics(Simulation& simulation, const DeviceProperties& device, c
   latencies_.start();
 }
 
-std::vector<std::uint64_t> Statistics::counter_values() const {
-  std::vector<std::uint64_t> values;
-  values.reserve(columns_.size());
-  for (const Column& column : columns_) values.push_back(column.counter->total());
-  return values;
+void Statistics::kernel_started(const KernelRecord& kernel) {
+  running_[kernel.number] = {&kernel, counter_values(simulation_)};
 }
-
-void Statistics::kernel_started(const KernelRecord& kernel) { running_[kernel.number] = {&kernel, counter_values()}; }
 
 void Statistics::kernel_finished(const KernelRecord& kernel) {
   write_kernel(running_.extract(kernel.number).mapped(), true);
@@ -60,6 +57,7 @@ void Statistics::write_kernel(const Running& running, bool finished) {
       std::exchange(separator_, ","), "\n    ", json_string(kernel.name), json_string(kernel.device), kernel.number,
       finished, kernel.start / nanosecond, end / nanosecond, cycles, kernel.instructions, fmt::join(kernel.grid, ", "),
       fmt::join(kernel.group, ", "), kernel.groups, kernel.groups_done);
+  line.append(focus_.json_of(kernel));
   if (kernel.parent) fmt::format_to(out, R"("parent": {}, )", *kernel.parent);
   if (on_gpu) {
     fmt::format_to(out, R"("vector_registers": {}, "scalar_registers": {}, )", kernel.vector_registers,
@@ -73,7 +71,7 @@ void Statistics::write_kernel(const Running& running, bool finished) {
                    device_.compute_units, kernel.wavefront_slots, kernel.wavefronts_that_fit,
                    json_string(kernel.occupancy_limit));
   }
-  std::vector<std::uint64_t> changes = counter_values();
+  std::vector<std::uint64_t> changes = counter_values(simulation_);
   std::ranges::transform(changes, running.counters_at_start, changes.begin(), std::minus());
   if (is_timed()) fmt::format_to(out, R"("energy": {}, )", energy_.json(changes, end - kernel.start));
   if (kernel.device == "fpga") {
@@ -103,9 +101,10 @@ void Statistics::finish(Ending ending, std::string_view reason) {
     file_.write(fmt::format("  \"reason\": {},\n", json_string(reason.empty() ? ending_name(ending) : reason)));
   if (is_timed()) {
     file_.write(fmt::format("  \"energy\": {},\n  \"latency\": {{\n    {}\n  }},\n",
-                            energy_.json(counter_values(), simulation_.core().now()),
+                            energy_.json(counter_values(simulation_), simulation_.core().now()),
                             fmt::join(latencies_.json(), ",\n    ")));
   }
+  file_.write(focus_.concluding_json());
   std::vector<std::string> totals;
   for (const auto& [name, counter] : simulation_.counters()) {
     totals.push_back(fmt::format("\n    {}: {}", json_string(name), counter.total()));

@@ -13,11 +13,13 @@
 
 namespace triveni::driver {
 
+class Focus;
+
 inline constexpr int statistics_format = 1;
 
 class Statistics final : public Observer {
 public:
-  Statistics(Simulation& simulation, const DeviceProperties& device, const std::filesystem::path& path);
+  Statistics(Simulation& simulation, const DeviceProperties& device, Focus& focus, const std::filesystem::path& path);
 
   void kernel_started(const KernelRecord& kernel) override;
   void kernel_finished(const KernelRecord& kernel) override;
@@ -36,7 +38,6 @@ private:
   };
 
   void write_kernel(const Running& running, bool finished);
-  std::vector<std::uint64_t> counter_values() const;
   bool is_timed() const { return mode_ == Mode::cycle; }
 
   Simulation& simulation_;
@@ -44,6 +45,7 @@ private:
   Mode mode_ = simulation_.mode();
   Energy energy_{simulation_};
   LatencyWatch latencies_{simulation_};
+  Focus& focus_;
   AtomicFile file_;
   std::vector<Column> columns_;
   std::map<std::uint64_t, Running> running_;  // by the kernel's number

@@ -9,8 +9,11 @@
 #include "sim/core/message.hpp"
 #include "sim/core/observer.hpp"
 #include "sim/isa/aql.hpp"
+#include "sim/isa/launch_guide.hpp"
 
 namespace triveni {
+
+struct KernelLaunch;
 
 // Reads packets from queues in memory, and has them carried out.
 class QueueProcessor {
@@ -41,6 +44,8 @@ public:
   virtual void written(Address signal_or_packet) = 0;
   // Has the next packet's acquire reach the instruction caches too.
   virtual void code_changed() = 0;
+  // Without a guide, a launch runs whole, in the simulation's mode.
+  virtual void take_guides_from(std::function<std::unique_ptr<LaunchGuide>(KernelLaunch&)> source) = 0;
 };
 
 // Rides on a launch request, which is answered when the last work-group has ended.
@@ -54,6 +59,8 @@ struct KernelLaunch : Attachment {
   std::optional<std::uint64_t> parent;  // the number of the kernel that enqueued it
   bool failed = false;                  // a descendant was dropped
   KernelRecord record;                  // the device fills in all but the number and the times
+  Mode mode = Mode::cycle;              // cycle level also brings the kernels that are running to it
+  LaunchGuide* guide = nullptr;
 };
 
 class ComputeDevice {

@@ -5,6 +5,7 @@
 #include "sim/opencl/entry.hpp"
 #include "sim/opencl/fpga.hpp"
 #include "sim/opencl/platform.hpp"
+#include "sim/opencl/regions.hpp"
 
 namespace triveni::opencl {
 namespace {
@@ -17,6 +18,7 @@ void* extension_function(const char* name) {
   // Debian's loader asks for this one too.
   if (wanted == "clGetPlatformInfo") return reinterpret_cast<void*>(dispatch_table().clGetPlatformInfo);
   if (void* function = fpga_function(wanted)) return function;
+  if (void* function = region_function(wanted)) return function;
   return agent_dispatch_function(wanted);
 }
 

@@ -69,6 +69,7 @@ void bind_sockets(const Simulation& simulation, const Binding& binding) {
 }  // namespace
 
 std::unique_ptr<Simulation> build_simulation(const Configuration& configuration, Engine engine) {
+  check_selection(configuration);
   Settings settings;
   for (const auto& [key, setting] : configuration.settings) settings.set(key, setting);
   auto simulation = std::make_unique<Simulation>(std::move(settings), engine);

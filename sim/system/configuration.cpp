@@ -71,7 +71,8 @@ Workload read_workload(const YamlNode& node, const std::filesystem::path& folder
 }  // namespace
 
 const std::vector<std::string>& experiment_keys() {
-  static const std::vector<std::string> keys{"format", "system", "set", "workload", "mode", "device", "max_time"};
+  static const std::vector<std::string> keys{"format", "system",   "set",    "workload", "mode",
+                                             "device", "max_time", "select", "sample"};
   return keys;
 }
 
@@ -109,6 +110,12 @@ Configuration read_experiment_tree(const YamlNode& root, const std::filesystem::
   if (const YamlNode* device = root.find("device")) {
     const std::string& text = device->text();
     configuration.first_device = at_place(device->origin, [&] { return parse_device(text); });
+  }
+  if (const YamlNode* selection = root.find("select")) configuration.selection = read_selection(*selection);
+  if (const YamlNode* share = root.find("sample")) {
+    const std::string& text = share->text();
+    configuration.sample_share =
+        at_place(share->origin + ": bad value for sample", [&] { return parse_sample_share(text); });
   }
   if (const YamlNode* limit = root.find("max_time")) {
     const std::string& text = limit->text();

@@ -9,6 +9,7 @@
 #include "sim/core/settings.hpp"
 #include "sim/core/simulation.hpp"
 #include "sim/system/device_kind.hpp"
+#include "sim/system/selection.hpp"
 
 namespace triveni {
 
@@ -46,6 +47,8 @@ struct Configuration {
   Mode mode = Mode::cycle;
   Time max_time = never;
   DeviceKind first_device = DeviceKind::gpu;  // in the platform's list, and so its default
+  Selection selection;
+  double sample_share = 0;  // of the GPU's work, that a replay simulates; 0 if it is not to sample
 
   // Applies a "KEY=VALUE" of the command line.
   void set(std::string_view assignment);

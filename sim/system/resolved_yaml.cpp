@@ -52,6 +52,22 @@ void emit_workload(YAML::Emitter& out, const Workload& workload) {
   out << YAML::EndMap;
 }
 
+void emit_selection(YAML::Emitter& out, const Selection& selection) {
+  const auto emit_list = [&](const char* key, const std::vector<std::string>& words) {
+    if (words.empty()) return;
+    out << key << YAML::Flow << YAML::BeginSeq;
+    for (const std::string& word : words) out << YAML::DoubleQuoted << word;
+    out << YAML::EndSeq;
+  };
+  std::vector<std::string> launches;
+  std::ranges::transform(selection.launches, std::back_inserter(launches), format_interval);
+  out << YAML::BeginMap;
+  emit_list("kernels", selection.kernels);
+  emit_list("launches", launches);
+  emit_list("regions", selection.regions);
+  out << "warm_up" << selection.warm_up << YAML::EndMap;
+}
+
 }  // namespace
 
 std::string resolved_yaml(const Configuration& configuration, const Settings& declared) {
@@ -59,6 +75,8 @@ std::string resolved_yaml(const Configuration& configuration, const Settings& de
   out << YAML::BeginMap << "format" << configuration_format << "mode" << name_of(configuration.mode);
   out << "device" << name_of(configuration.first_device);
   if (configuration.max_time != never) out << "max_time" << format_quantity(configuration.max_time, Unit::time);
+  if (!configuration.selection.chooses_all()) emit_selection(out << "select", configuration.selection);
+  if (configuration.sample_share != 0) out << "sample" << fmt::format("{:.15g}%", 100 * configuration.sample_share);
   if (configuration.workload.kind != Workload::Kind::none) emit_workload(out << "workload", configuration.workload);
   emit_system(out << "system", configuration, declared);
   out << YAML::EndMap;

@@ -100,6 +100,9 @@ void choice(RecordArchive auto& archive, Enum& value, Enum last) {
 
 void serialize(RecordArchive auto& archive, Extent& it) { archive(it.bytes, it.rows, it.slices); }
 void serialize(RecordArchive auto& archive, Placement<Address>& it) { archive(it.start, it.row_pitch, it.slice_pitch); }
+void serialize(RecordArchive auto& archive, Marker& it) {
+  if (archive.version > 2) archive(it.region, it.begins);
+}
 void serialize(RecordArchive auto& archive, Write& it) { archive(it.to, it.extent); }
 void serialize(RecordArchive auto& archive, Read& it) { archive(it.from, it.extent); }
 void serialize(RecordArchive auto& archive, Copy& it) { archive(it.from, it.to, it.extent); }

@@ -11,7 +11,12 @@ namespace {
 class Replayer {
 public:
   Replayer(const std::filesystem::path& path, Driver& driver, const ReplayOptions& options)
-      : name_(path.string()), file_(path), driver_(driver), calls_(driver), verdict_(name_, driver, options) {
+      : name_(path.string()),
+        file_(path),
+        driver_(driver),
+        calls_(driver),
+        verdict_(name_, driver, options),
+        is_sampled_(options.sampled) {
     if (file_.version() > 1) player_.emplace(file_, driver, calls_, verdict_, options.setup);
   }
 
@@ -26,7 +31,7 @@ public:
       if (typeid(error) != typeid(Error) || std::string_view(error.what()).starts_with(name_ + ":")) throw;
       throw Error("{}: record {}: {}", name_, player_ ? player_->place() : version_1_records_, error.what());
     }
-    if (const auto warning = calls_.warning()) verdict_.warn("reads", *warning);
+    if (const auto warning = calls_.warning(); warning && !is_sampled_) verdict_.warn("reads", *warning);
     verdict_.conclude(result);
     return result;
   }
@@ -68,6 +73,7 @@ private:
   Driver& driver_;
   trace::CallPlayer calls_;
   trace::Verdict verdict_;
+  bool is_sampled_;
   std::optional<trace::Player> player_;
   std::uint64_t version_1_records_ = 0;
 };

@@ -18,6 +18,7 @@ public:
 struct ReplayOptions {
   trace::Setup setup;    // of the machine that replays
   bool inexact = false;  // go on, rather than throw Inexact
+  bool sampled = false;  // so reads return other data than in the recording
 };
 
 struct Replayed {
