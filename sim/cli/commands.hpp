@@ -11,6 +11,7 @@ using Words = std::vector<std::string>;
 int run_command(const Words& words);
 int record_command(const Words& words);
 int replay_command(const Words& words);
+int sweep_command(const Words& words);
 int params_command(const Words& words);
 int disasm_command(const Words& words);
 int compile_command(const Words& words);

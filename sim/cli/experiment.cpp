@@ -23,24 +23,6 @@
 namespace triveni::cli {
 namespace {
 
-struct Checked {
-  std::string resolved_yaml;
-  host::Launch launch{.launcher = getpid()};
-};
-
-// Builds the machine once, so that whatever is wrong with it is said before the program starts.
-Checked check_machine(const Configuration& configuration) {
-  const std::unique_ptr<Simulation> simulation = build_simulation(configuration);
-  driver::make_machine_driver(*simulation);
-  Checked checked{resolved_yaml(configuration, simulation->settings())};
-  if (simulation->find<x86::ThreadScheduler>() != nullptr) {
-    const x86::Processor::Properties cpu = simulation->find<x86::Processor>()->properties();
-    checked.launch.cores = static_cast<int>(cpu.cores);
-    checked.launch.host_code = cpu.host_code;
-  }
-  return checked;
-}
-
 // What all the command's OpenCL processes left behind.
 struct Findings {
   std::string summary;
@@ -129,9 +111,22 @@ void check_output(const std::filesystem::path& file, const Experiment& experimen
 
 }  // namespace
 
+CheckedMachine check_machine(const Configuration& configuration) {
+  const std::unique_ptr<Simulation> simulation = build_simulation(configuration);
+  driver::make_machine_driver(*simulation);
+  CheckedMachine checked{
+      resolved_yaml(configuration, simulation->settings()), keys_of(simulation->counters()), {.launcher = getpid()}};
+  if (simulation->find<x86::ThreadScheduler>() != nullptr) {
+    const x86::Processor::Properties cpu = simulation->find<x86::Processor>()->properties();
+    checked.launch.cores = static_cast<int>(cpu.cores);
+    checked.launch.host_code = cpu.host_code;
+  }
+  return checked;
+}
+
 int carry_out(Experiment experiment) {
   driver::RunOptions& options = experiment.options;
-  const Checked machine = check_machine(options.configuration);
+  const CheckedMachine machine = check_machine(options.configuration);
   const Starter start = prepare_workload(experiment.workload(), machine.launch);
   const std::filesystem::path target = experiment.workload().target;
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/driver/run_options.hpp"
+#include "sim/host/launch.hpp"
 
 namespace triveni::cli {
 
@@ -13,6 +14,15 @@ struct Experiment {
 
   const Workload& workload() const { return options.configuration.workload; }
 };
+
+struct CheckedMachine {
+  std::string resolved_yaml;
+  std::vector<std::string> counters;
+  host::Launch launch;
+};
+
+// Builds the machine once, so that whatever is wrong with it is said before the program starts.
+CheckedMachine check_machine(const Configuration& configuration);
 
 // Returns the exit status.
 int carry_out(Experiment experiment);
