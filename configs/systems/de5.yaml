@@ -14,6 +14,7 @@ instances:
     interface_alms: 39076
     interface_ram_blocks: 283
     attachment: pcie
+    power.alm: 20 uW
     memory_size: 4 GiB
     interleave: 1 KiB
     load_time: 100 ms

@@ -120,6 +120,22 @@ private:
       this, "finish_time", {time, 2 * microsecond, 0, second, "From a kernel's end to the host's hearing of it"}};
   Parameters parameters_{this};
   FabricCounters counters_{this};
+  EnergyCost operation_energy_{
+      this, "operation", {15 * picojoule, "An operator, with its routing"}, {&counters_.operations}};
+  EnergyCost float_energy_{
+      this, "float_operation", {25 * picojoule, "What floating point adds to that"}, {&counters_.float_operations}};
+  EnergyCost ram_energy_{
+      this, "ram_access", {25 * picojoule, "What a RAM block adds to that"}, {&counters_.ram_accesses}};
+  EnergyCost byte_energy_{this,
+                          "byte",
+                          {30 * picojoule, "A byte between a kernel and the fabric's edge"},
+                          {&counters_.bytes_read, &counters_.bytes_written}};
+  EnergyCost area_energy_{this,
+                          "alm_cycle",
+                          {150, "A running kernel's ALM for a cycle: clock, registers and leakage"},
+                          {&counters_.alm_cycles}};
+  StaticPower power_{
+      this, "alm", {0, "Leakage of each ALM, used or not; 0 if idle ones are switched off", 1.0 * alms_}};
 
   Interconnect interconnect_{*this, parameters_, counters_};
   Loading loading_;

@@ -16,6 +16,7 @@
 #include "sim/core/files.hpp"
 #include "sim/core/model.hpp"
 #include "sim/driver/machine_driver.hpp"
+#include "sim/driver/mix/mix.hpp"
 #include "sim/driver/readable.hpp"
 #include "sim/host/process.hpp"
 #include "sim/system/builder.hpp"
@@ -107,13 +108,15 @@ void check_output(const std::filesystem::path& file, const Experiment& experimen
   protect(experiment.file);
   protect(directory / workload.target);
   for (const std::string& argument : workload.arguments) protect(directory / argument);
+  for (const Member& member : workload.mix) protect(member.file);
 }
 
 }  // namespace
 
-CheckedMachine check_machine(const Configuration& configuration) {
+CheckedMachine check_machine(const Configuration& configuration, std::set<std::string>& checked_files) {
   const std::unique_ptr<Simulation> simulation = build_simulation(configuration);
   driver::make_machine_driver(*simulation);
+  driver::check_mix(*simulation, configuration.workload, checked_files);
   CheckedMachine checked{
       resolved_yaml(configuration, simulation->settings()), keys_of(simulation->counters()), {.launcher = getpid()}};
   if (simulation->find<x86::ThreadScheduler>() != nullptr) {
@@ -126,9 +129,11 @@ CheckedMachine check_machine(const Configuration& configuration) {
 
 int carry_out(Experiment experiment) {
   driver::RunOptions& options = experiment.options;
-  const CheckedMachine machine = check_machine(options.configuration);
+  std::set<std::string> checked_files;
+  const CheckedMachine machine = check_machine(options.configuration, checked_files);
   const Starter start = prepare_workload(experiment.workload(), machine.launch);
-  const std::filesystem::path target = experiment.workload().target;
+  const std::filesystem::path target =
+      experiment.workload().kind == Workload::Kind::mix ? "mix" : experiment.workload().target;
 
   if (!experiment.folder.empty()) make_folder(experiment.folder);  // The log or the trace may be meant to go there.
   check_output(options.log.file, experiment);

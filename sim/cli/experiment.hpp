@@ -1,6 +1,8 @@
 // What `run`, `record` and `replay` have in common: from checking the machine to printing the summary.
 #pragma once
 
+#include <set>
+
 #include "sim/driver/run_options.hpp"
 #include "sim/host/launch.hpp"
 
@@ -22,7 +24,7 @@ struct CheckedMachine {
 };
 
 // Builds the machine once, so that whatever is wrong with it is said before the program starts.
-CheckedMachine check_machine(const Configuration& configuration);
+CheckedMachine check_machine(const Configuration& configuration, std::set<std::string>& checked_files);
 
 // Returns the exit status.
 int carry_out(Experiment experiment);

@@ -17,8 +17,7 @@ int record_command(const Words& words) {
   const std::filesystem::path trace = line.required_value("to");
   const Words& files = line.operands(0, 1);
   Experiment experiment = read_experiment(line, files.empty() ? "" : files[0], program);
-  const Workload::Kind kind = experiment.workload().kind;
-  if (kind == Workload::Kind::none || kind == Workload::Kind::trace) line.refuse("there is no program to record");
+  if (!experiment.workload().is_live()) line.refuse("there is no program to record");
   if (exists(trace) && !is_regular_file(trace)) throw Error("--to: {} is not an ordinary file", trace.string());
   experiment.options.record_to = absolute(trace);
   return carry_out(experiment);

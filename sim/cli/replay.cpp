@@ -9,15 +9,13 @@ int replay_command(const Words& words) {
                     "  triveni replay matmul.trace\n"
                     "  triveni replay matmul.trace --set memory.channels=4 --out four-channels\n"
                     "  triveni replay matmul.trace with_l3.yaml\n"});
-  line.flag("inexact", "Go on where the program would have run otherwise, and mark the results");
   add_run_options(line);
   if (!line.parse(words)) return EXIT_SUCCESS;
 
   const Words& files = line.operands(1, 2);
   Experiment experiment = read_experiment(line, files.size() == 2 ? files[1] : "");
-  experiment.options.configuration.workload = {.kind = Workload::Kind::trace,
-                                               .target = std::filesystem::absolute(files[0]).lexically_normal()};
-  experiment.options.inexact = line.has("inexact");
+  experiment.options.configuration.workload.replace_main(
+      {.kind = Workload::Kind::trace, .target = std::filesystem::absolute(files[0]).lexically_normal()});
   return carry_out(experiment);
 }
 

@@ -7,6 +7,7 @@
 #include <boost/algorithm/string/split.hpp>
 #include <boost/algorithm/string/trim.hpp>
 
+#include "sim/cli/mix_options.hpp"
 #include "sim/core/installation.hpp"
 #include "sim/driver/log.hpp"
 #include "sim/driver/trace/file.hpp"
@@ -118,6 +119,8 @@ void add_run_options(CommandLine& line) {
   line.option("warm-up", "COUNT", "Launches to run at cycle level, uncounted, before those that are timed");
   line.flag("sample", "In a replay: simulate a share of the GPU's work, and estimate the time and its error");
   line.option("sample-share", "PERCENT", "The same, with another share than 5%");
+  add_mix_options(line);
+  line.flag("inexact", "Let a replay go on where its program would have run otherwise, and mark the results");
   line.flag("quiet,q", "Print neither progress nor the summary");
   line.flag("no-profile", "Do not write profile.json, from which a report shows stalls by line and counters over time");
   line.option("log", "KINDS", "Log instructions, messages, or both: instructions,messages");
@@ -134,11 +137,12 @@ Experiment read_experiment(const CommandLine& line, const std::string& file, con
   Experiment experiment{.file = file, .folder = line.value("out"), .quiet = line.has("quiet")};
   Configuration& configuration = experiment.options.configuration = read_configuration(line, file);
   if (!program.empty()) {
-    configuration.workload = {.kind = Workload::Kind::program,
-                              .target = program.front(),
-                              .arguments = {program.begin() + 1, program.end()},
-                              .directory = std::filesystem::current_path()};
+    configuration.workload.replace_main({.kind = Workload::Kind::program,
+                                         .target = program.front(),
+                                         .arguments = {program.begin() + 1, program.end()},
+                                         .directory = std::filesystem::current_path()});
   }
+  read_mix_options(line, configuration.workload);
   if (line.has("mode")) configuration.mode = parse_mode(line.value("mode"));
   if (line.has("device")) configuration.first_device = parse_device(line.value("device"));
   if (line.has("max-time")) {
@@ -148,6 +152,7 @@ Experiment read_experiment(const CommandLine& line, const std::string& file, con
   experiment.options.engine = parse_engine(line.value("engine", "fast"));
   experiment.options.log = read_log_options(line, configuration);
   experiment.options.profile = !line.has("no-profile");
+  experiment.options.inexact = line.has("inexact");
   experiment.options.progress = !experiment.quiet;
   return experiment;
 }

@@ -73,10 +73,11 @@ void check_bundled_arguments(const Workload& workload) {
 
 study::Plan read_plan(const std::string& file, SweepProgress& progress) {
   std::set<std::pair<std::string, Words>> workloads;  // Checking a trace reads all of it.
+  std::set<std::string> checked_files;
   std::size_t checked = 0;
   return study::plan_sweep(file, [&](const Configuration& configuration) {
     progress.show(fmt::format("Checking point {}", ++checked));
-    CheckedMachine machine = check_machine(configuration);
+    CheckedMachine machine = check_machine(configuration, checked_files);
     const Workload& workload = configuration.workload;
     if (workloads.emplace(workload.directory + '\0' + workload.target, workload.arguments).second) {
       prepare_workload(workload, machine.launch);

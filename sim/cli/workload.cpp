@@ -11,6 +11,7 @@
 #include "sim/cli/child.hpp"
 #include "sim/cli/commands.hpp"
 #include "sim/core/installation.hpp"
+#include "sim/driver/mix/mix.hpp"
 #include "sim/driver/run.hpp"
 #include "sim/driver/trace/file.hpp"
 #include "sim/driver/trace/replay.hpp"
@@ -138,6 +139,17 @@ Starter program_starter(const std::string& program, const Workload& workload, co
   };
 }
 
+driver::Replayed replay_all(driver::Run& run, const driver::RunOptions& options) {
+  const Workload& workload = options.configuration.workload;
+  const driver::ReplayOptions how{run.setup(), options.inexact, options.configuration.sample_share != 0};
+  driver::Mix* mix = run.mix();
+  if (mix == nullptr) return driver::replay(workload.target, run.driver(), how);
+  if (workload.slowdown) mix->run_each_alone(options.configuration, options.engine, how);
+  driver::Replayed replayed = mix->replay(run.driver(), how);
+  mix->conclude();
+  return replayed;
+}
+
 int replay_trace(const std::filesystem::path& options_file) {
   for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
     const auto handler = [](int number) {
@@ -149,9 +161,7 @@ int replay_trace(const std::filesystem::path& options_file) {
   const driver::RunOptions options = driver::load_run_options(options_file);
   driver::Run run(options);
   try {
-    const driver::Replayed replayed =
-        driver::replay(options.configuration.workload.target, run.driver(),
-                       {run.setup(), options.inexact, options.configuration.sample_share != 0});
+    const driver::Replayed replayed = replay_all(run, options);
     if (!replayed.inexact.empty()) {
       run.finish(driver::Ending::inexact, replayed.inexact);
       fmt::print(stderr, "triveni: {}\n", replayed.inexact);
@@ -170,6 +180,7 @@ int replay_trace(const std::filesystem::path& options_file) {
 }  // namespace
 
 Starter prepare_workload(const Workload& workload, const host::Launch& launch) {
+  if (workload.kind == Workload::Kind::mix) return replay_trace;
   if (workload.kind == Workload::Kind::trace) {
     // Opening a trace checks it. A pipe can be read only once.
     if (!std::filesystem::is_other(workload.target)) driver::trace::FileReader{workload.target};

@@ -19,7 +19,8 @@ public:
     std::uint64_t bytes;
   };
 
-  Allocations(AddressSpace& space, std::uint64_t capacity) : memory_(space, 0x2000'0000'0000), capacity_(capacity) {}
+  Allocations(AddressSpace& space, std::uint64_t capacity, Process process = Process::first)
+      : memory_(space, in_process(process, 0x2000'0000'0000)), capacity_(capacity) {}
 
   void make_room_for(std::uint64_t bytes) { capacity_ = std::max(capacity_, bytes); }
 

@@ -12,6 +12,7 @@
 #include <thread>
 
 #include "sim/core/simulation.hpp"
+#include "sim/driver/mix/mix.hpp"
 #include "sim/driver/run.hpp"
 #include "sim/driver/trace/recorder.hpp"
 #include "sim/host/launch.hpp"
@@ -178,6 +179,7 @@ void finish() {
   const bool broken_into = !state->driver || state->driver->busy();
   try {
     if (!broken_into) state->driver->drain();
+    if (!broken_into && state->run->mix() != nullptr) state->run->mix()->conclude();
   } catch (const std::exception& error) {
     fail(error);
   }

@@ -16,8 +16,10 @@ namespace {
 
 class MachineDriver final : public Driver {
 public:
-  MachineDriver(Simulation& simulation, Focus* focus) : simulation_(simulation), focus_(focus) {
-    simulation_.set_locator([this](Address address) { return allocations_.programs().locate(address); });
+  MachineDriver(Simulation& simulation, Focus* focus, Tenancy tenancy)
+      : simulation_(simulation), focus_(focus), tenancy_(std::move(tenancy)) {
+    simulation_.set_locator([this](Address address) { return allocations_.programs().locate(address); },
+                            tenancy_.process);
     gpu_.when_only_spinning([this](Time since) { on_spin_alarm(since); });
     if (!fpga_properties_.unified_memory) {
       board_.emplace(simulation_, allocations_, method<&MachineDriver::on_transfer_notice>(this),
@@ -31,7 +33,7 @@ public:
 
   ~MachineDriver() override {
     simulation_.core().cancel(start_ready_);
-    simulation_.set_locator(nullptr);
+    simulation_.set_locator(nullptr, tenancy_.process);
   }
 
   DeviceProperties device(DeviceKind kind) const override {
@@ -78,13 +80,16 @@ public:
     gpu_queues_.on_write();
   }
 
-  void share(SystemMemory& memory) override { simulation_.address_space().set_system_memory(&memory); }
+  void share(SystemMemory& memory) override {
+    simulation_.address_space().set_system_memory(&memory, tenancy_.process);
+  }
 
   CommandId execute(const Stretch& stretch) override {
     if (threads_ == nullptr) throw Error("the machine has no CPU to run the program's threads on");
     const CommandId id = next_stretch_++;
     stretches_.insert(id);
-    threads_->run(stretch.thread, *stretch.stream, stretch.prelude, [this, id] { finish_stretch(id); });
+    threads_->run(in_process(tenancy_.process, stretch.thread), *stretch.stream, stretch.prelude,
+                  [this, id] { finish_stretch(id); });
     return id;
   }
 
@@ -170,6 +175,7 @@ private:
     const gcn::FloatEnvironment environment;
     last_move_ = now();
     is_stuck_ = false;
+    if (tenancy_.wait) return tenancy_.wait({done, until, [this] { return has_work(); }, &is_stuck_});
     // The event core stops whenever a command finishes, and when the kernels are found stuck.
     while (!done()) {
       if (!simulation_.run(until)) return until == never ? Outcome::stuck : Outcome::timed_out;
@@ -178,10 +184,17 @@ private:
     return Outcome::finished;
   }
 
+  // Apart from the cores and the GPU's kernels, which may only be spinning.
+  bool is_moving() {
+    return !transfers_.empty() || gpu_queues_.is_busy() || fpga_.is_working() ||
+           (board_ && !board_->transfers().empty());
+  }
+
+  bool has_work() { return is_moving() || !on_gpu_.empty() || (threads_ != nullptr && !threads_->idle()); }
+
   // A spin is for good only if nothing that could end it has happened since it was seen, or is about to.
   void on_spin_alarm(Time since) {
-    if (since < last_move_ || !transfers_.empty() || gpu_queues_.is_busy()) return;
-    if (fpga_.is_working() || (board_ && !board_->transfers().empty())) return;
+    if (since < last_move_ || is_moving()) return;
     if (threads_ != nullptr && !threads_->idle() && !(stretches_.empty() && cpu_.only_spun_since(since))) return;
     if (!device_queues_.quiet_since(since)) return;
     is_stuck_ = true;
@@ -281,16 +294,17 @@ private:
 
   Simulation& simulation_;
   Focus* focus_;
+  Tenancy tenancy_;
   ComputeDevice& gpu_ = require<ComputeDevice>("gcn_gpu");
   QueueProcessor& processor_ = require<QueueProcessor>("command_processor");
   CopyEngine& copy_engine_ = require<CopyEngine>("copy_engine");
   x86::ThreadScheduler* threads_ = simulation_.find<x86::ThreadScheduler>();
   ComputeDevice::Properties properties_ = gpu_.properties();
 
-  Allocations allocations_{simulation_.address_space(), properties_.global_memory_bytes};
+  Allocations allocations_{simulation_.address_space(), properties_.global_memory_bytes, tenancy_.process};
   const DeviceMemory& buffers_ = allocations_.memory();
   // Apart, so that a program's addresses do not depend on how many queues this machine happens to use.
-  DeviceMemory queue_memory_{simulation_.address_space(), 0x3800'0000'0000};
+  DeviceMemory queue_memory_{simulation_.address_space(), in_process(tenancy_.process, 0x3800'0000'0000)};
   DeviceQueues device_queues_{simulation_, queue_memory_};
 
   CommandGraph commands_;
@@ -316,8 +330,8 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Driver> make_machine_driver(Simulation& simulation, Focus* focus) {
-  return std::make_unique<MachineDriver>(simulation, focus);
+std::unique_ptr<Driver> make_machine_driver(Simulation& simulation, Focus* focus, Tenancy tenancy) {
+  return std::make_unique<MachineDriver>(simulation, focus, std::move(tenancy));
 }
 
 }  // namespace triveni::driver

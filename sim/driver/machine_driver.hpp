@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "sim/driver/driver.hpp"
+#include "sim/driver/tenancy.hpp"
 
 namespace triveni {
 class Simulation;
@@ -13,6 +14,6 @@ namespace triveni::driver {
 class Focus;
 
 // The driver of a simulated machine, which must be fully built and must outlive it.
-std::unique_ptr<Driver> make_machine_driver(Simulation& simulation, Focus* focus = nullptr);
+std::unique_ptr<Driver> make_machine_driver(Simulation& simulation, Focus* focus = nullptr, Tenancy tenancy = {});
 
 }  // namespace triveni::driver

@@ -5,6 +5,7 @@
 #include "sim/driver/focus/focus.hpp"
 #include "sim/driver/log.hpp"
 #include "sim/driver/machine_driver.hpp"
+#include "sim/driver/mix/mix.hpp"
 #include "sim/driver/profile/profile.hpp"
 #include "sim/driver/progress.hpp"
 #include "sim/driver/roster.hpp"
@@ -25,6 +26,7 @@ struct Run::Parts {
   std::size_t process_number = 1;
   std::unique_ptr<Simulation> simulation;
   std::optional<Focus> focus;
+  std::optional<Mix> mix;
   std::unique_ptr<Driver> driver;
   std::optional<Statistics> statistics;
   std::optional<Profile> profile;
@@ -38,10 +40,12 @@ Run::Run(const RunOptions& options) : parts_(std::make_unique<Parts>()) {
   if (!folder.empty()) parts_->process_number = parts_->roster.emplace(folder).join();
   parts_->simulation = build_simulation(options.configuration, options.engine);
   Simulation& simulation = *parts_->simulation;
-  parts_->driver = make_machine_driver(simulation, &parts_->focus.emplace(simulation));
+  if (!options.configuration.workload.mix.empty()) parts_->mix.emplace(simulation, options.configuration.workload);
+  parts_->driver = make_machine_driver(simulation, &parts_->focus.emplace(simulation),
+                                       mix() != nullptr ? mix()->first_tenancy() : Tenancy{});
 
   if (!folder.empty())
-    parts_->statistics.emplace(simulation, driver().device(), *parts_->focus, own_file(folder / "stats.json"));
+    parts_->statistics.emplace(simulation, driver().device(), *parts_->focus, mix(), own_file(folder / "stats.json"));
   if (!folder.empty() && options.profile) parts_->profile.emplace(simulation, own_file(folder / "profile.json"));
   if (options.progress) parts_->progress.emplace(simulation);
   if (LogOptions log = options.log; log.instructions || log.messages) {
@@ -54,6 +58,8 @@ Run::Run(const RunOptions& options) : parts_(std::make_unique<Parts>()) {
 Run::~Run() = default;
 
 Driver& Run::driver() { return *parts_->driver; }
+
+Mix* Run::mix() { return parts_->mix ? &*parts_->mix : nullptr; }
 
 trace::Setup Run::setup() const {
   const auto* cpu = parts_->simulation->find<x86::Processor>();

@@ -11,6 +11,8 @@
 
 namespace triveni::driver {
 
+class Mix;
+
 enum class Ending : std::uint8_t { complete, interrupted, failed, out_of_time, inexact };
 
 // How a run ends when the driver has thrown this.
@@ -25,6 +27,8 @@ public:
 
   Driver& driver();
   trace::Setup setup() const;
+  // Null unless the workload has one.
+  Mix* mix();
 
   // A command may start several OpenCL processes. This is the name under which this one writes a result file: the
   // path itself for the first process, "stats-2.json" in place of "stats.json" for the second, and so on.

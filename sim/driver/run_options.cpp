@@ -21,7 +21,8 @@ namespace triveni {
 TRIVENI_STORED_AS(Setting, text, origin)
 TRIVENI_STORED_AS(Instance, key, type, copies, origin, copies_origin)
 TRIVENI_STORED_AS(Binding, output, input, origin)
-TRIVENI_STORED_AS(Workload, kind, target, arguments, directory, origin)
+TRIVENI_STORED_AS(Member, name, file, is_memory_trace, enabled, start, origin, port, space, settings)
+TRIVENI_STORED_AS(Workload, kind, target, arguments, directory, origin, mix, slowdown)
 TRIVENI_STORED_AS(Interval, first, last)
 TRIVENI_STORED_AS(Selection, kernels, launches, regions, warm_up)
 TRIVENI_STORED_AS(Configuration, instances, bindings, settings, workload, mode, max_time, first_device, selection,

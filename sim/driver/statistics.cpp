@@ -5,6 +5,7 @@
 #include "sim/core/json_string.hpp"
 #include "sim/core/model.hpp"
 #include "sim/driver/focus/focus.hpp"
+#include "sim/driver/mix/mix.hpp"
 #include "sim/system/choice.hpp"
 
 namespace triveni::driver {
@@ -23,9 +24,9 @@ std::string_view host_code_of(const Simulation& simulation) {
 
 }  // namespace
 
-Statistics::Statistics(Simulation& simulation, const DeviceProperties& device, Focus& focus,
+Statistics::Statistics(Simulation& simulation, const DeviceProperties& device, Focus& focus, const Mix* mix,
                        const std::filesystem::path& path)
-    : simulation_(simulation), device_(device), focus_(focus), file_(path) {
+    : simulation_(simulation), device_(device), focus_(focus), mix_(mix), file_(path) {
   for (const auto& [name, counter] : simulation.counters()) {
     columns_.push_back({fmt::format("{}{}: ", columns_.empty() ? "" : ", ", json_string(name)), &counter});
   }
@@ -58,6 +59,7 @@ void Statistics::write_kernel(const Running& running, bool finished) {
       finished, kernel.start / nanosecond, end / nanosecond, cycles, kernel.instructions, fmt::join(kernel.grid, ", "),
       fmt::join(kernel.group, ", "), kernel.groups, kernel.groups_done);
   line.append(focus_.json_of(kernel));
+  if (mix_ != nullptr) fmt::format_to(out, R"("workload": {}, )", json_string(mix_->name_of(kernel.process)));
   if (kernel.parent) fmt::format_to(out, R"("parent": {}, )", *kernel.parent);
   if (on_gpu) {
     fmt::format_to(out, R"("vector_registers": {}, "scalar_registers": {}, )", kernel.vector_registers,
@@ -99,6 +101,8 @@ void Statistics::finish(Ending ending, std::string_view reason) {
                           simulation_.core().now() / nanosecond, partial, ending_name(ending)));
   if (partial)
     file_.write(fmt::format("  \"reason\": {},\n", json_string(reason.empty() ? ending_name(ending) : reason)));
+  if (mix_ != nullptr)
+    file_.write(fmt::format("  \"workloads\": [\n    {}\n  ],\n", fmt::join(mix_->json(), ",\n    ")));
   if (is_timed()) {
     file_.write(fmt::format("  \"energy\": {},\n  \"latency\": {{\n    {}\n  }},\n",
                             energy_.json(counter_values(simulation_), simulation_.core().now()),

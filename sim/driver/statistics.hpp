@@ -19,7 +19,8 @@ inline constexpr int statistics_format = 1;
 
 class Statistics final : public Observer {
 public:
-  Statistics(Simulation& simulation, const DeviceProperties& device, Focus& focus, const std::filesystem::path& path);
+  Statistics(Simulation& simulation, const DeviceProperties& device, Focus& focus, const Mix* mix,
+             const std::filesystem::path& path);
 
   void kernel_started(const KernelRecord& kernel) override;
   void kernel_finished(const KernelRecord& kernel) override;
@@ -46,6 +47,7 @@ private:
   Energy energy_{simulation_};
   LatencyWatch latencies_{simulation_};
   Focus& focus_;
+  const Mix* mix_;  // may be null
   AtomicFile file_;
   std::vector<Column> columns_;
   std::map<std::uint64_t, Running> running_;  // by the kernel's number

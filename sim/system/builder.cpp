@@ -69,6 +69,7 @@ void bind_sockets(const Simulation& simulation, const Binding& binding) {
 }  // namespace
 
 std::unique_ptr<Simulation> build_simulation(const Configuration& configuration, Engine engine) {
+  check_members(configuration);
   check_selection(configuration);
   Settings settings;
   for (const auto& [key, setting] : configuration.settings) settings.set(key, setting);
@@ -77,6 +78,9 @@ std::unique_ptr<Simulation> build_simulation(const Configuration& configuration,
 
   std::uint64_t room = most_models;
   for (const Instance& instance : configuration.instances) add_copies(*simulation, instance, room);
+  for (const Member& member : configuration.workload.mix) {
+    if (member.is_memory_trace && member.enabled) add_memory_trace(*simulation, member);
+  }
   declare_latency_ports(simulation->settings());
   // Before the bindings, which a misspelt "copies" would make fail for a reason that seems unrelated.
   simulation->settings().refuse_unknown_keys();
@@ -88,7 +92,8 @@ std::unique_ptr<Simulation> build_simulation(const Configuration& configuration,
   }
   if (configuration.first_device == DeviceKind::cpu) {
     if (!simulation->find<x86::Processor>()) throw Error("the device is to be the cpu, but this machine has none");
-    if (configuration.workload.kind == Workload::Kind::trace)
+    if (const Workload::Kind kind = configuration.workload.kind;
+        kind == Workload::Kind::trace || kind == Workload::Kind::mix)
       throw Error("the device cannot be chosen for a trace, whose launches name their own");
   }
   if (configuration.first_device == DeviceKind::fpga && !simulation->find<fpga::Fabric>()) {

@@ -35,14 +35,16 @@ std::filesystem::path path_from(const std::filesystem::path& folder, const YamlN
   return weakly_canonical(folder / node.text());
 }
 
-Workload read_workload(const YamlNode& node, const std::filesystem::path& folder) {
-  node.allow_only({"program", "name", "trace", "args", "directory"});
+Workload read_main_workload(const YamlNode& node, const std::filesystem::path& folder) {
   const YamlNode* program = node.find("program");
   const YamlNode* name = node.find("name");
   const YamlNode* trace = node.find("trace");
-  if (std::ranges::count(std::array{program, name, trace}, nullptr) != 2) {
-    node.refuse("a workload has exactly one of 'program', 'name' and 'trace'");
+  const auto absent = std::ranges::count(std::array{program, name, trace}, nullptr);
+  if (absent == 3 && node.find("mix") != nullptr) {
+    node.allow_only({"mix", "slowdown"});
+    return {.kind = Workload::Kind::mix, .origin = node.origin};
   }
+  if (absent != 2) node.refuse("a workload has exactly one of 'program', 'name' and 'trace', or only a 'mix'");
   const YamlNode* directory = node.find("directory");
   if (directory != nullptr && program == nullptr) directory->refuse("only a 'program' has a 'directory'");
 
@@ -65,6 +67,16 @@ Workload read_workload(const YamlNode& node, const std::filesystem::path& folder
       workload.arguments.push_back(is_input ? path_from(folder, argument).string() : argument.text());
     }
   }
+  return workload;
+}
+
+Workload read_workload(const YamlNode& node, const std::filesystem::path& folder) {
+  node.allow_only({"program", "name", "trace", "args", "directory", "mix", "slowdown"});
+  Workload workload = read_main_workload(node, folder);
+  if (const YamlNode* mix = node.find("mix")) {
+    for (const YamlNode& entry : mix->entries()) workload.mix.push_back(read_member(entry, folder));
+  }
+  if (const YamlNode* slowdown = node.find("slowdown")) workload.slowdown = read_truth(*slowdown);
   return workload;
 }
 

@@ -9,6 +9,7 @@
 #include "sim/core/settings.hpp"
 #include "sim/core/simulation.hpp"
 #include "sim/system/device_kind.hpp"
+#include "sim/system/mix.hpp"
 #include "sim/system/selection.hpp"
 
 namespace triveni {
@@ -30,13 +31,23 @@ struct Binding {
 };
 
 struct Workload {
-  enum class Kind : std::uint8_t { none, program, bundled, trace };
+  enum class Kind : std::uint8_t { none, program, bundled, trace, mix };  // the last has no main workload
 
   Kind kind = Kind::none;
   std::string target;  // the program as a shell would take it, the bundled workload's name or the trace's full path
   std::vector<std::string> arguments;
   std::string directory;  // where a program runs
   std::string origin;
+  std::vector<Member> mix;  // what runs beside it
+  bool slowdown = false;    // each is run alone too
+
+  bool is_live() const { return kind == Kind::program || kind == Kind::bundled; }
+  // The mix stays.
+  void replace_main(Workload main) {
+    main.mix = std::move(mix);
+    main.slowdown = slowdown;
+    *this = std::move(main);
+  }
 };
 
 struct Configuration {

@@ -11,11 +11,15 @@
 namespace triveni {
 namespace {
 
+bool belongs_to(const Member& member, const std::string& key) { return key.starts_with(member.key() + "."); }
+
 // A null owner stands for the parameters of no instance, such as a clock that several share.
 void emit_parameters(YAML::Emitter& out, const Configuration& configuration, const Settings& declared,
                      const Instance* owner) {
   for (const auto& [key, parameter] : declared.parameters()) {
     if (owner_of(key, configuration) != owner) continue;
+    if (std::ranges::any_of(configuration.workload.mix, [&](const Member& member) { return belongs_to(member, key); }))
+      continue;
     out << (owner == nullptr ? key : key.substr(owner->key.size() + 1)) << parameter.value;
   }
 }
@@ -40,15 +44,31 @@ void emit_system(YAML::Emitter& out, const Configuration& configuration, const S
   out << YAML::EndMap;
 }
 
-void emit_workload(YAML::Emitter& out, const Workload& workload) {
+void emit_member(YAML::Emitter& out, const Member& member, const Settings& declared) {
+  out << member.name << YAML::BeginMap << (member.is_memory_trace ? "memory_trace" : "trace") << member.file;
+  out << "enabled" << member.enabled << "start" << format_quantity(member.start, Unit::time);
+  if (member.is_memory_trace) out << "port" << member.port << "space" << member.space;
+  for (const auto& [key, parameter] : declared.parameters()) {
+    if (belongs_to(member, key)) out << key.substr(member.key().size() + 1) << parameter.value;
+  }
+  out << YAML::EndMap;
+}
+
+void emit_workload(YAML::Emitter& out, const Workload& workload, const Settings& declared) {
   constexpr std::array keys{"", "program", "name", "trace"};
-  out << YAML::BeginMap << keys.at(static_cast<std::size_t>(workload.kind)) << workload.target;
+  out << YAML::BeginMap;
+  if (workload.kind != Workload::Kind::mix) out << keys.at(static_cast<std::size_t>(workload.kind)) << workload.target;
   if (!workload.arguments.empty()) {
     out << "args" << YAML::Flow << YAML::BeginSeq;
     for (const std::string& argument : workload.arguments) out << YAML::DoubleQuoted << argument;
     out << YAML::EndSeq;
   }
   if (!workload.directory.empty()) out << "directory" << workload.directory;
+  if (!workload.mix.empty()) {
+    out << "slowdown" << workload.slowdown << "mix" << YAML::BeginMap;
+    for (const Member& member : workload.mix) emit_member(out, member, declared);
+    out << YAML::EndMap;
+  }
   out << YAML::EndMap;
 }
 
@@ -77,7 +97,8 @@ std::string resolved_yaml(const Configuration& configuration, const Settings& de
   if (configuration.max_time != never) out << "max_time" << format_quantity(configuration.max_time, Unit::time);
   if (!configuration.selection.chooses_all()) emit_selection(out << "select", configuration.selection);
   if (configuration.sample_share != 0) out << "sample" << fmt::format("{:.15g}%", 100 * configuration.sample_share);
-  if (configuration.workload.kind != Workload::Kind::none) emit_workload(out << "workload", configuration.workload);
+  if (configuration.workload.kind != Workload::Kind::none)
+    emit_workload(out << "workload", configuration.workload, declared);
   emit_system(out << "system", configuration, declared);
   out << YAML::EndMap;
   return fmt::format("# Every setting of one run. `triveni run` with this file repeats it.\n{}\n", out.c_str());
