@@ -101,6 +101,17 @@ FolderListing list_named(const std::set<fs::path>& named, const std::vector<std:
   return listing;
 }
 
+// The lengths of paths move a program's stack and the loader's data, and so change timed code's figures a little.
+// This path has the same length whatever the sweep's folder and the host's TMPDIR.
+fs::path make_top_folder() {
+  constexpr std::size_t granule = 96;
+  const fs::path parent = canonical(fs::temp_directory_path());
+  std::string prefix = "triveni-point-";
+  const std::size_t length = (parent / prefix).native().size();
+  prefix.append(round_up(length, granule) - length, '-');
+  return make_unique_folder(parent, prefix);
+}
+
 }  // namespace
 
 FolderListing list_folder(const fs::path& folder) {
@@ -113,13 +124,12 @@ FolderListing list_folder(const fs::path& folder) {
 
 PrivateFolder::PrivateFolder(const Job& job)
     : source_(job.directory),
-      root_(make_unique_folder(absolute(fs::temp_directory_path()), "triveni-point-")),
-      path_(root_ / source_.relative_path()),
+      top_(make_top_folder()),
       events_(inotify_init1(IN_NONBLOCK | IN_CLOEXEC)) {
   try {
     fill(job);
   } catch (...) {
-    remove_all(root_);
+    remove_all(top_);
     throw;
   }
 }
@@ -127,14 +137,16 @@ PrivateFolder::PrivateFolder(const Job& job)
 PrivateFolder::~PrivateFolder() {
   close(events_);
   std::error_code left_behind;
-  remove_all(root_, left_behind);
+  remove_all(top_, left_behind);
 }
 
 void PrivateFolder::fill(const Job& job) {
   const std::set<fs::path> named = files_among(job.arguments, source_);
   listing_ = job.program.empty() ? list_named(named, job.arguments, source_) : list_folder(source_);
+  const bool needs_surroundings = !job.program.empty() || std::ranges::any_of(job.arguments, [](const std::string& word) { return word.starts_with("../"); });
+  path_ = needs_surroundings ? root() / source_.relative_path() : root();
   for (const fs::path& folder : listing_.folders) create_directories(path_ / folder);
-  if (!job.program.empty() || std::ranges::any_of(named, leads_outside)) link_surroundings();
+  if (needs_surroundings) link_surroundings();
   for (const fs::path& name : listing_.shared) create_symlink(source_ / name, path_ / name);
   for (const fs::path& file : listing_.files) {
     originals_[file] = stamp_of(source_ / file);
@@ -142,7 +154,7 @@ void PrivateFolder::fill(const Job& job) {
     const auto modified = last_write_time(source_ / file, gone);
     create_directories((path_ / file).parent_path());
     if (!copy_file(source_ / file, path_ / file, gone) && exists(source_ / file)) {
-      throw Error("cannot copy {} to {}: {}", (source_ / file).string(), root_.parent_path().string(), gone.message());
+      throw Error("cannot copy {} to {}: {}", (source_ / file).string(), top_.parent_path().string(), gone.message());
     }
     last_write_time(path_ / file, modified, gone);
     copies_[file] = last_write_time(path_ / file, gone);
@@ -162,7 +174,7 @@ void PrivateFolder::link_surroundings() const {
   for (fs::path inner = source_; inner.has_relative_path(); inner = inner.parent_path()) {
     std::error_code unreadable;
     for (const auto& entry : fs::directory_iterator(inner.parent_path(), unreadable)) {
-      if (entry.path() != inner) create_symlink(entry.path(), root_ / entry.path().relative_path(), unreadable);
+      if (entry.path() != inner) create_symlink(entry.path(), root() / entry.path().relative_path(), unreadable);
     }
   }
 }

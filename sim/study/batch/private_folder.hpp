@@ -26,8 +26,11 @@ public:
   ~PrivateFolder();
 
   // The copy of /a/b is ROOT/a/b, so that "../c" leads where it should.
-  const std::filesystem::path& root() const { return root_; }
+  std::filesystem::path root() const { return top_ / "root"; }
   const std::filesystem::path& path() const { return path_; }
+
+  // For the run's results, beside the root.
+  std::filesystem::path results() const { return top_ / "results"; }
 
   // After the run: the digests of the originals that were read. One that has changed since has a digest of no file.
   std::map<std::string, std::string> files_read() const;
@@ -42,7 +45,7 @@ private:
   std::set<std::filesystem::path> names_read() const;
 
   std::filesystem::path source_;
-  std::filesystem::path root_;
+  std::filesystem::path top_;
   std::filesystem::path path_;
   FolderListing listing_;
   std::map<std::filesystem::path, Stamp> originals_;  // of all that may be read, as the run began

@@ -30,14 +30,14 @@ void set_environment(const Job& job) {
   for (const auto& [name, value] : variables) setenv(name.c_str(), value.c_str(), 1);
 }
 
-pid_t start_run(const Job& job, const std::filesystem::path& directory, const std::filesystem::path& draft) {
+pid_t start_run(const Job& job, const PrivateFolder& folder, const std::filesystem::path& draft) {
   // A program on the command line runs in the current folder, and not in the one that the configuration names.
-  std::vector<std::string> command{triveni_program(), "run", draft / "job.yaml", "--out", draft, "--quiet"};
+  std::vector<std::string> command{triveni_program(), "run", folder.results() / "job.yaml", "--out", folder.results(), "--quiet"};
   if (!job.program.empty()) command.emplace_back("--");
   command.insert(command.end(), job.program.begin(), job.program.end());
   return start_process([&]() -> int {
     set_environment(job);
-    current_path(directory);
+    current_path(folder.path());
     become(command, open((draft / "output.txt").c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666));
   });
 }
@@ -85,11 +85,15 @@ Result judge(const Job& job, std::optional<int> status, const Statistics& statis
 }
 
 Record carry_out_job(const Job& job, const std::filesystem::path& draft, StopSignals& stop) {
-  write_file(draft / "job.yaml", job.resolved_yaml);
   const PrivateFolder folder(job);
-  const std::optional<int> status = await_run(start_run(job, folder.path(), draft), job.timeout_seconds, stop);
+  create_directory(folder.results());
+  write_file(folder.results() / "job.yaml", job.resolved_yaml);
+  const std::optional<int> status = await_run(start_run(job, folder, draft), job.timeout_seconds, stop);
   if (stop.received() != 0) return {};
 
+  // The run's own configuration names the private folder.
+  rename(folder.results() / "job.yaml", folder.results() / "config.yaml");
+  copy(folder.results(), draft, std::filesystem::copy_options::recursive);
   Statistics statistics = read_statistics(draft);
   Record record{judge(job, status, statistics, folder, draft), folder.files_read(), std::move(statistics.figures)};
   // A program that was rebuilt during the sweep is not the one in the key.
@@ -97,7 +101,6 @@ Record carry_out_job(const Job& job, const std::filesystem::path& draft, StopSig
     if (stamp_of(file) != before.stamp && fingerprint_of(file).digest != before.digest) record.read[file] = "changed";
   }
   folder.keep_written_files(draft / "files");
-  rename(draft / "job.yaml", draft / "config.yaml");  // The run's own names the private folder.
   return record;
 }
 
