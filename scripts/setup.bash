@@ -52,8 +52,28 @@ apt_install() {
   say "installing $*"
   # One unreachable source fails the update, yet the others may hold all that we need.
   "${apt[@]}" update || say "apt-get update failed; trying the lists at hand"
-  "${apt[@]}" install --yes --no-install-recommends "$@" || fail "could not install the missing packages; $advice"
+  without_services "${apt[@]}" install --yes --no-install-recommends "$@" ||
+    fail "could not install the missing packages; $advice"
 }
+
+as_root() { if ((EUID == 0)); then "$@"; else sudo "$@"; fi; }
+
+# Runs an installation so that Slurm's services start neither now nor at the next boot. The tests start their own.
+without_services() (
+  local policy=/usr/sbin/policy-rc.d owner=$BASHPID service new=()
+  [[ " $* " == *" slurm"* ]] || exec "$@"
+  if [[ ! -e $policy ]]; then
+    # It forbids starting services only while this shell lives, in case that is killed before it can remove the file.
+    trap 'as_root rm -f /usr/sbin/policy-rc.d' EXIT
+    printf '#!/bin/sh\n! kill -0 %s 2>/dev/null || exit 101\n' "$owner" | as_root tee "$policy" >/dev/null
+    as_root chmod 755 "$policy"
+  fi
+  for service in munge slurmctld slurmd; do [[ -e /etc/init.d/$service ]] || new+=("$service"); done
+  "$@" || exit
+  for service in "${new[@]}"; do
+    [[ ! -e /etc/init.d/$service ]] || as_root update-rc.d "$service" disable || say "could not disable $service"
+  done
+)
 
 # Whether the build tree is complete, was made for this checkout where it is now, and holds the given cache line.
 configured_with() { [[ -f $build/build.ninja ]] && grep -qxF -- "$1" "$build/CMakeCache.txt"; }

@@ -123,9 +123,7 @@ FolderListing list_folder(const fs::path& folder) {
 }
 
 PrivateFolder::PrivateFolder(const Job& job)
-    : source_(job.directory),
-      top_(make_top_folder()),
-      events_(inotify_init1(IN_NONBLOCK | IN_CLOEXEC)) {
+    : source_(job.directory), top_(make_top_folder()), events_(inotify_init1(IN_NONBLOCK | IN_CLOEXEC)) {
   try {
     fill(job);
   } catch (...) {
@@ -143,7 +141,9 @@ PrivateFolder::~PrivateFolder() {
 void PrivateFolder::fill(const Job& job) {
   const std::set<fs::path> named = files_among(job.arguments, source_);
   listing_ = job.program.empty() ? list_named(named, job.arguments, source_) : list_folder(source_);
-  const bool needs_surroundings = !job.program.empty() || std::ranges::any_of(job.arguments, [](const std::string& word) { return word.starts_with("../"); });
+  const bool needs_surroundings =
+      !job.program.empty() ||
+      std::ranges::any_of(job.arguments, [](const std::string& word) { return word.starts_with("../"); });
   path_ = needs_surroundings ? root() / source_.relative_path() : root();
   for (const fs::path& folder : listing_.folders) create_directories(path_ / folder);
   if (needs_surroundings) link_surroundings();

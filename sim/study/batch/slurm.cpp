@@ -1,5 +1,6 @@
 // Runs jobs as Slurm job arrays. The cluster's nodes must see the store, the inputs and triveni at the same paths.
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 #include <boost/algorithm/string/trim.hpp>
 #include <charconv>
 #include <list>
@@ -34,6 +35,12 @@ std::size_t number_after(std::string_view name, std::string_view text) {
   text.remove_prefix(std::min(text.find_first_not_of(" =", at + name.size()), text.size()));
   std::from_chars(text.begin(), text.end(), number);
   return number;
+}
+
+// In Slurm's patterns a '%' is special, and a backslash cannot be written at all.
+std::string log_pattern(const std::string& folder) {
+  return folder.find('\\') != std::string::npos ? "/dev/null"
+                                                : boost::replace_all_copy(folder, "%", "%%") + "/%A_%a.txt";
 }
 
 std::size_t largest_array() {
@@ -102,7 +109,7 @@ private:
     std::vector<std::string> command{"sbatch", "--job-name=triveni-sweep"};
     command.insert(command.end(), options_.sbatch.begin(), options_.sbatch.end());
     command.insert(command.end(),
-                   {"--parsable", "--export=ALL", "--output=%A_%a.txt", "--chdir=" + folder_.string(),
+                   {"--parsable", "--export=ALL", "--output=" + log_pattern(folder_), "--chdir=" + folder_.string(),
                     fmt::format("--array=0-{}{}", tasks - 1, at_once_ == 0 ? "" : fmt::format("%{}", at_once_)),
                     folder_ / "task.sh", triveni_program(), folder_, std::to_string(next_), std::to_string(each)});
     const ToolOutcome answer = run_tool(command);

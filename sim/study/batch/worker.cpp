@@ -32,7 +32,8 @@ void set_environment(const Job& job) {
 
 pid_t start_run(const Job& job, const PrivateFolder& folder, const std::filesystem::path& draft) {
   // A program on the command line runs in the current folder, and not in the one that the configuration names.
-  std::vector<std::string> command{triveni_program(), "run", folder.results() / "job.yaml", "--out", folder.results(), "--quiet"};
+  std::vector<std::string> command{triveni_program(), "run",    folder.results() / "job.yaml", "--out",
+                                   folder.results(),  "--quiet"};
   if (!job.program.empty()) command.emplace_back("--");
   command.insert(command.end(), job.program.begin(), job.program.end());
   return start_process([&]() -> int {
