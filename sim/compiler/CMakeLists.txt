@@ -41,13 +41,17 @@ add_custom_command(OUTPUT ${built_ins}/rest.bc DEPENDS tool/split_built_ins.cmak
 target_sources(triveni-compiler PRIVATE ${built_ins}/rest.bc)
 
 find_library(TRIVENI_LLVM LLVM-19 PATHS ${TRIVENI_LLVM_TOOLS}/../lib REQUIRED)
-file(GLOB back_end_sources CONFIGURE_DEPENDS cpu/*.cpp)
-add_executable(triveni-cpu-back-end ${back_end_sources})
-target_include_directories(triveni-cpu-back-end SYSTEM PRIVATE ${TRIVENI_LLVM_TOOLS}/../include)
-target_compile_options(triveni-cpu-back-end PRIVATE -O0)  # its time goes in LLVM's library
-target_link_libraries(triveni-cpu-back-end PRIVATE ${TRIVENI_LLVM} fmt::fmt)
-set_target_properties(triveni-cpu-back-end PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec/triveni)
-add_dependencies(triveni-compiler triveni-cpu-back-end)
+foreach(device cpu fpga)
+  set(back_end triveni-${device}-back-end)
+  file(GLOB back_end_sources CONFIGURE_DEPENDS back_end/*.cpp ${device}/*.cpp)
+  add_executable(${back_end} ${back_end_sources})
+  target_include_directories(${back_end} SYSTEM PRIVATE ${TRIVENI_LLVM_TOOLS}/../include)
+  target_compile_options(${back_end} PRIVATE -O0)  # its time goes in LLVM's library
+  target_link_libraries(${back_end} PRIVATE ${TRIVENI_LLVM} fmt::fmt)
+  set_target_properties(${back_end} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec/triveni)
+  add_dependencies(triveni-compiler ${back_end})
+endforeach()
+target_link_libraries(triveni-fpga-back-end PRIVATE fpga_graph)
 
 set(cpu_built_ins ${PROJECT_BINARY_DIR}/libexec/triveni/cpu_built_ins.bc)
 file(GLOB cpu_built_in_sources CONFIGURE_DEPENDS cpu/built_ins/* ../isa/image_layout.h)
@@ -55,3 +59,20 @@ add_custom_command(OUTPUT ${cpu_built_ins} DEPENDS ${cpu_built_in_sources} WORKI
                    COMMAND ${TRIVENI_LLVM_TOOLS}/clang --target=x86_64-pc-linux-gnu -mavx -fPIC -Wno-psabi -cl-std=CL2.0
                            -O1 -fno-strict-aliasing -Werror -I../.. -emit-llvm -c cpu/built_ins/all.cl -o ${cpu_built_ins})
 target_sources(triveni-compiler PRIVATE ${cpu_built_ins})
+
+set(fpga_built_ins ${PROJECT_BINARY_DIR}/libexec/triveni/fpga_built_ins.bc)
+file(GLOB fpga_built_in_sources CONFIGURE_DEPENDS fpga/built_ins/*)
+add_custom_command(OUTPUT ${fpga_built_ins} DEPENDS ${fpga_built_in_sources} ${cpu_built_in_sources}
+                   WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+                   COMMAND ${TRIVENI_LLVM_TOOLS}/clang --target=amdgcn-amd-amdhsa -mcode-object-version=4 -nogpulib
+                           -cl-std=CL2.0 -O3 -fno-strict-aliasing -Werror -I../.. -Xclang -disable-llvm-passes -emit-llvm
+                           -c fpga/built_ins/all.cl -o ${fpga_built_ins})
+target_sources(triveni-compiler PRIVATE ${fpga_built_ins})
+
+# A plugin of clang's, which finds its symbols in the clang that loads it.
+add_library(fpga_dialect MODULE dialect/plugin.cpp)
+target_include_directories(fpga_dialect SYSTEM PRIVATE ${TRIVENI_LLVM_TOOLS}/../include)
+target_compile_options(fpga_dialect PRIVATE -O1)
+set_target_properties(fpga_dialect PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec/triveni)
+configure_file(dialect/prelude.h ${PROJECT_BINARY_DIR}/libexec/triveni/fpga_dialect.h COPYONLY)
+add_dependencies(triveni-compiler fpga_dialect)

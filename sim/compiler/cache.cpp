@@ -23,12 +23,12 @@ std::filesystem::path cache_folder() {
 // LLVM and the device libraries are too large to hash on every run; an upgrade changes their sizes or dates.
 std::string toolchain_identity(const std::filesystem::path& tool) {
   std::string identity = file_digest(tool);
-  for (const char* file : {"corrections.bc", "device_enqueue.bc", "cpu_built_ins.bc", "triveni-cpu-back-end"}) {
+  for (const char* file : {"corrections.bc", "device_enqueue.bc", "cpu_built_ins.bc", "triveni-cpu-back-end", "fpga_built_ins.bc", "fpga_dialect.h", "fpga_dialect.so", "triveni-fpga-back-end"}) {
     identity += file_digest(tool.parent_path() / file);
   }
   for (const char* file :
        {TRIVENI_LLVM_TOOLS "/clang", TRIVENI_LLVM_TOOLS "/ld.lld", TRIVENI_LLVM_TOOLS "/llvm-link",
-        TRIVENI_DEVICE_LIBRARIES "/opencl.bc", TRIVENI_DEVICE_LIBRARIES "/ocml.bc", TRIVENI_POCL_LIBRARY}) {
+        TRIVENI_DEVICE_LIBRARIES "/opencl.bc", TRIVENI_DEVICE_LIBRARIES "/ocml.bc", TRIVENI_DEVICE_LIBRARIES "/ockl.bc", TRIVENI_POCL_LIBRARY}) {
     std::error_code missing;
     identity += fmt::format(" {} {}", std::filesystem::file_size(file, missing),
                             std::filesystem::last_write_time(file, missing).time_since_epoch().count());

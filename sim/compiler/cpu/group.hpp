@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/compiler/cpu/interface.hpp"
+#include "sim/compiler/back_end/interface.hpp"
 #include "sim/compiler/cpu/step.hpp"
 
 namespace triveni::compiler::cpu {

@@ -1,12 +1,11 @@
 #include "sim/compiler/cpu/library.hpp"
 
-#include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/Linker/Linker.h>
-#include <llvm/Support/MemoryBuffer.h>
 
 #include <algorithm>
 #include <array>
 
+#include "sim/compiler/back_end/modules.hpp"
 #include "sim/core/error.hpp"
 
 namespace triveni::compiler::cpu {
@@ -63,14 +62,6 @@ bool lacks_built_ins(const llvm::Module& program) {
 }
 
 }  // namespace
-
-std::unique_ptr<llvm::Module> read_bitcode(const std::string& path, llvm::LLVMContext& context) {
-  auto file = llvm::MemoryBuffer::getFile(path);
-  if (!file) throw Error("cannot read {}: {}", path, file.getError().message());
-  auto module = llvm::getOwningLazyBitcodeModule(std::move(*file), context);
-  if (!module) throw Error("cannot read {}: {}", path, toString(module.takeError()));
-  return std::move(*module);
-}
 
 void link_built_ins(llvm::Module& program, const std::string& own, const std::string& pocl) {
   for (const char* name : generator_calls) {

@@ -1,5 +1,5 @@
 // triveni-cpu-back-end: turns the bitcode of an OpenCL C program into an x86-64 object with a function for each
-// kernel that runs one work-group. It is the only program that links LLVM.
+// kernel that runs one work-group.
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 
@@ -7,10 +7,12 @@
 
 #include "sim/compiler/cpu/barriers.hpp"
 #include "sim/compiler/cpu/group.hpp"
-#include "sim/compiler/cpu/interface.hpp"
+#include "sim/compiler/back_end/interface.hpp"
 #include "sim/compiler/cpu/library.hpp"
 #include "sim/compiler/cpu/target.hpp"
+#include "sim/compiler/back_end/modules.hpp"
 #include "sim/core/error.hpp"
+#include "sim/isa/cpu_kernel.hpp"
 
 namespace triveni::compiler::cpu {
 namespace {
@@ -100,11 +102,26 @@ void record_memory(Kernel& kernel, const Step& step) {
   kernel.description[".private_segment_fixed_size"] = bytes;
 }
 
+void add_note(llvm::Module& program, const std::string& content) {
+  const std::array<std::uint32_t, 3> header{x86::note_owner.size() + 1, static_cast<std::uint32_t>(content.size()),
+                                            x86::code_version};
+  std::string note(reinterpret_cast<const char*>(header.data()), sizeof header);
+  for (const std::string& part : {std::string(x86::note_owner) + '\0', content}) {
+    note += part;
+    note.resize(llvm::alignTo(note.size(), 4));
+  }
+  llvm::Constant* bytes = llvm::ConstantDataArray::getString(program.getContext(), note, false);
+  auto* variable = llvm::cast<llvm::GlobalVariable>(program.getOrInsertGlobal("triveni.note", bytes->getType()));
+  variable->setInitializer(bytes);
+  variable->setConstant(true);
+  variable->setSection(".note.triveni");
+  variable->setAlignment(llvm::Align(4));
+}
+
 void compile(const std::string& input, const std::string& own, const std::string& pocl, const std::string& output) {
   llvm::LLVMContext context;
   const Machine machine;
-  const std::unique_ptr<llvm::Module> program = read_bitcode(input, context);
-  if (llvm::Error failure = program->materializeAll()) throw Error("{}", toString(std::move(failure)));
+  const std::unique_ptr<llvm::Module> program = read_program(input, context);
 
   const std::vector<std::string> formats = lower_printf(*program);
   std::vector<Kernel> kernels = describe_kernels(*program, !formats.empty());
@@ -123,7 +140,7 @@ void compile(const std::string& input, const std::string& own, const std::string
     steps[index].function->eraseFromParent();
   }
   machine.run_passes(*program, unoptimised ? "globaldce,function(sroa)" : "default<O3>");
-  add_note(*program, kernels, formats);
+  add_note(*program, metadata_of(kernels, formats));
   machine.write_object(*program, output);
 }
 

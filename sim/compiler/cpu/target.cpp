@@ -1,11 +1,9 @@
 #include "sim/compiler/cpu/target.hpp"
 
-#include <llvm-c/Transforms/PassBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
-#include <llvm/IR/Verifier.h>
-#include <llvm/Support/raw_ostream.h>
 
+#include "sim/compiler/back_end/modules.hpp"
 #include "sim/core/error.hpp"
 
 namespace triveni::compiler::cpu {
@@ -56,16 +54,7 @@ void Machine::adopt(llvm::Module& program) {
 }
 
 void Machine::run_passes(llvm::Module& program, const char* passes) const {
-  std::string complaint;
-  llvm::raw_string_ostream complaints(complaint);
-  if (verifyModule(program, &complaints)) throw Error("the compiler for the CPU has made invalid code: {}", complaint);
-
-  const std::unique_ptr<LLVMOpaquePassBuilderOptions, decltype(&LLVMDisposePassBuilderOptions)> options(
-      LLVMCreatePassBuilderOptions(), LLVMDisposePassBuilderOptions);
-  LLVMPassBuilderOptionsSetSLPVectorization(options.get(), 1);
-  if (LLVMErrorRef failure = LLVMRunPasses(llvm::wrap(&program), passes, machine_.get(), options.get())) {
-    throw Error("{}", LLVMGetErrorMessage(failure));
-  }
+  compiler::run_passes(program, passes, machine_.get());
 }
 
 void Machine::write_object(llvm::Module& program, const std::string& path) const {

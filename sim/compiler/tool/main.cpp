@@ -4,6 +4,7 @@
 
 #include "sim/compiler/messages.hpp"
 #include "sim/compiler/tool/cpu.hpp"
+#include "sim/compiler/tool/fpga.hpp"
 #include "sim/compiler/tool/front_end.hpp"
 #include "sim/compiler/tool/gpu.hpp"
 #include "sim/core/files.hpp"
@@ -31,9 +32,14 @@ std::set<std::string> watched_files(const std::set<std::string>& included, const
 // Clang does not list the files that such a test failed to find.
 bool tests_for_files(const std::string& text) { return text.find("__has_include") != std::string::npos; }
 
+Dialect dialect_of(Target target) {
+  if (target == Target::fpga) return fpga::dialect();
+  return target == Target::gpu ? gpu::dialect() : cpu::dialect();
+}
+
 Module compile_source(Workshop& workshop, const Request& request, const Options& options, Reply& reply) {
   const auto start = std::filesystem::file_time_type::clock::now();
-  const Dialect dialect = request.target == Target::gpu ? gpu::dialect() : cpu::dialect();
+  const Dialect dialect = dialect_of(request.target);
   auto [bitcode, included] =
       translate(workshop, request.inputs.front(), std::span(request.inputs).subspan(1), options, dialect);
   reply.cacheable = std::ranges::none_of(request.inputs, tests_for_files, &Source::text);
@@ -62,6 +68,7 @@ Module link_modules(Workshop& workshop, const std::vector<Source>& inputs, Targe
 }
 
 std::string make_executable(Workshop& workshop, const Module& module, const Options& options) {
+  if (module.target == Target::fpga) return fpga::make_executable(workshop, module.bitcode);
   return module.target == Target::gpu ? gpu::make_executable(workshop, module.bitcode, options)
                                       : cpu::make_executable(workshop, module.bitcode);
 }
@@ -91,6 +98,9 @@ Reply answer(const Request& request) {
   reply.result.binary = executable ? make_executable(workshop, module, options) : module.encode();
   if (request.step == Step::build && request.target == Target::gpu && executable) {
     gcn::append_sources(reply.result.binary, sources_of(request, reply));
+  }
+  if (request.step == Step::build && request.target == Target::fpga) {
+    fpga::add_sources(reply.result.binary, sources_of(request, reply));
   }
   reply.result.log = workshop.log();
   return reply;

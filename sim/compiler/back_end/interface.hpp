@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-namespace triveni::compiler::cpu {
+namespace triveni::compiler {
 
 struct Kernel {
   // Offsets are in the segment of arguments.
@@ -31,6 +31,7 @@ std::vector<std::string> lower_printf(llvm::Module& program);
 
 std::vector<Kernel> describe_kernels(llvm::Module& program, bool prints);
 
-void add_note(llvm::Module& program, const std::vector<Kernel>& kernels, const std::vector<std::string>& formats);
+// The MessagePack document that gcn::Metadata reads.
+std::string metadata_of(const std::vector<Kernel>& kernels, const std::vector<std::string>& formats);
 
-}  // namespace triveni::compiler::cpu
+}  // namespace triveni::compiler

@@ -1,4 +1,4 @@
-#include "sim/compiler/cpu/interface.hpp"
+#include "sim/compiler/back_end/interface.hpp"
 
 #include <fmt/format.h>
 #include <llvm/IR/IRBuilder.h>
@@ -8,7 +8,7 @@
 
 #include "sim/isa/cpu_kernel.hpp"
 
-namespace triveni::compiler::cpu {
+namespace triveni::compiler {
 namespace {
 
 using nlohmann::json;
@@ -148,7 +148,7 @@ std::string lower_call(llvm::CallInst& call, std::uint32_t number) {
     builder.CreateAlignedStore(values[index], builder.CreateStructGEP(type, record, index), llvm::Align(1));
   }
   const llvm::FunctionCallee append =
-      call.getModule()->getOrInsertFunction("__printf", builder.getInt32Ty(), builder.getPtrTy(), builder.getInt32Ty());
+      call.getModule()->getOrInsertFunction("__printf", builder.getInt32Ty(), record->getType(), builder.getInt32Ty());
   call.replaceAllUsesWith(builder.CreateCall(append, {record, builder.getInt32(bytes)}));
   call.eraseFromParent();
   return format;
@@ -175,25 +175,12 @@ std::vector<Kernel> describe_kernels(llvm::Module& program, bool prints) {
   return kernels;
 }
 
-void add_note(llvm::Module& program, const std::vector<Kernel>& kernels, const std::vector<std::string>& formats) {
+std::string metadata_of(const std::vector<Kernel>& kernels, const std::vector<std::string>& formats) {
   json document{{"amdhsa.kernels", json::array()}, {"amdhsa.printf", formats}};
   for (const Kernel& kernel : kernels) document["amdhsa.kernels"].push_back(kernel.description);
   std::string content;
   json::to_msgpack(document, content);
-
-  const std::array<std::uint32_t, 3> header{x86::note_owner.size() + 1, static_cast<std::uint32_t>(content.size()),
-                                            x86::code_version};
-  std::string note(reinterpret_cast<const char*>(header.data()), sizeof header);
-  for (const std::string& part : {std::string(x86::note_owner) + '\0', content}) {
-    note += part;
-    note.resize(llvm::alignTo(note.size(), 4));
-  }
-  llvm::Constant* bytes = llvm::ConstantDataArray::getString(program.getContext(), note, false);
-  auto* variable = llvm::cast<llvm::GlobalVariable>(program.getOrInsertGlobal("triveni.note", bytes->getType()));
-  variable->setInitializer(bytes);
-  variable->setConstant(true);
-  variable->setSection(".note.triveni");
-  variable->setAlignment(llvm::Align(4));
+  return content;
 }
 
-}  // namespace triveni::compiler::cpu
+}  // namespace triveni::compiler
