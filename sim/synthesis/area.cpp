@@ -60,7 +60,9 @@ void add_queue(Bill& bill, std::uint64_t depth, std::uint64_t bits, std::uint32_
 
 Bill bill_of(const Circuit& circuit, Family family) {
   Bill bill;
-  add_datapath(bill, circuit, family);
+  const std::vector<std::uint8_t> bits = wired_bits(circuit);
+  add_datapath(bill, circuit, bits, family);
+  add_pipeline(bill, circuit, bits);
   add_memory_system(bill, circuit);
   add_control(bill, circuit);
   for (Item& item : bill.items) item.count *= circuit.graph.compute_units;

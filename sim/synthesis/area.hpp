@@ -31,6 +31,9 @@ enum class Part : std::uint8_t {
   exponential,
   // What carries values from one operator to the next.
   register_bit,
+  carry_bit,
+  staging_bit,
+  passing_bit,
   fifo_bit,  // of width, in logic
   ram_block,
   // Global memory.
@@ -45,6 +48,7 @@ enum class Part : std::uint8_t {
   cache,
   interconnect_port,
   constant_cache,
+  constant_port,
   // Memory on the chip.
   port_bit,
   arbiter_bit,
@@ -88,7 +92,8 @@ std::vector<std::uint8_t> wired_bits(const Circuit& circuit);
 double ram_blocks_for(std::uint64_t words, std::uint64_t bits);
 // A FIFO or a delay line, in whichever of registers, logic and RAM blocks suits its depth.
 void add_queue(Bill& bill, std::uint64_t depth, std::uint64_t bits, std::uint32_t place);
-void add_datapath(Bill& bill, const Circuit& circuit, Family family);
+void add_datapath(Bill& bill, const Circuit& circuit, const std::vector<std::uint8_t>& bits, Family family);
+void add_pipeline(Bill& bill, const Circuit& circuit, const std::vector<std::uint8_t>& bits);
 void add_memory_system(Bill& bill, const Circuit& circuit);
 
 }  // namespace triveni::fpga

@@ -10,25 +10,15 @@ namespace {
 
 class DatapathBill {
 public:
-  DatapathBill(Bill& bill, const Circuit& circuit, Family family)
-      : bill_(bill), circuit_(circuit), nodes_(circuit.graph.nodes), family_(family), bits_(wired_bits(circuit)) {}
+  DatapathBill(Bill& bill, const Circuit& circuit, const std::vector<std::uint8_t>& bits, Family family)
+      : bill_(bill), circuit_(circuit), nodes_(circuit.graph.nodes), family_(family), bits_(bits) {}
 
   void add_all() {
     for (Value value = 0; value < nodes_.size(); ++value) {
       const Node& node = nodes_[value];
       if (node.kind == Kind::operation) add_operator(value);
-      if (node.kind == Kind::carry) add(Part::logic_bit, bits_[value], value);
+      if (node.kind == Kind::carry) add_carry(value);
       if (node.kind == Kind::argument) add(Part::register_bit, bits_[value], value);
-    }
-    for (const Stage& stage : circuit_.stages) {
-      const Value first = stage.nodes.empty() ? stage.barrier : stage.nodes.front();
-      add_queue(bill_, stage.depth, stage.live_bits, first == no_value ? circuit_.graph.place : nodes_[first].place);
-    }
-    for (const ShiftRegister& shift : circuit_.shift_registers) {
-      const std::uint64_t pieces = std::max(shift.taps, 1U);
-      for (std::uint64_t i = 0; i < pieces; ++i) {
-        add_queue(bill_, ceil_div(shift.length, pieces), shift.bits, shift.place);
-      }
     }
   }
 
@@ -37,14 +27,20 @@ private:
   const Circuit& circuit_;
   const std::vector<Node>& nodes_;
   Family family_;
-  std::vector<std::uint8_t> bits_;
+  const std::vector<std::uint8_t>& bits_;
 
   void add(Part part, double count, Value value) { bill_.add(part, count, nodes_[value].place); }
   bool is_constant(Value value) const { return value != no_value && nodes_[value].kind == Kind::constant; }
 
+  // A carry that stands for several is a piece of a shift register.
+  void add_carry(Value value) {
+    add(Part::carry_bit, bits_[value], value);
+    add_queue(bill_, nodes_[value].immediate - 1, bits_[value], nodes_[value].place);
+  }
+
   void add_multiplier(Value value) {
     constexpr unsigned multiplier_bits = 18;
-    constexpr int most_terms_in_logic = 3;
+    constexpr int most_terms_in_logic = 2;
     const Node& node = nodes_[value];
     for (const Value factor : {node.operands[0], node.operands[1]}) {
       const int terms = std::popcount(nodes_[factor].immediate);
@@ -109,6 +105,6 @@ private:
 
 }  // namespace
 
-void add_datapath(Bill& bill, const Circuit& circuit, Family family) { DatapathBill(bill, circuit, family).add_all(); }
+void add_datapath(Bill& bill, const Circuit& circuit, const std::vector<std::uint8_t>& bits, Family family) { DatapathBill(bill, circuit, bits, family).add_all(); }
 
 }  // namespace triveni::fpga

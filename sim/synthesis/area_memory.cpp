@@ -29,7 +29,7 @@ void add_unit(Bill& bill, const Circuit& circuit, const Unit& unit) {
     case Unit::Style::streaming: add_global_unit(bill, unit, Part::streaming_load, place); break;
     case Unit::Style::pipelined: add_global_unit(bill, unit, Part::pipelined_unit, place); break;
     case Unit::Style::atomic: add_global_unit(bill, unit, Part::atomic_unit, place); break;
-    case Unit::Style::constant_cache:
+    case Unit::Style::constant_cache: bill.add(Part::constant_port, 1, place); break;
     case Unit::Style::arbitrated: bill.add(Part::arbiter_bit, bits, place); [[fallthrough]];
     case Unit::Style::stall_free: bill.add(Part::port_bit, bits, place); break;
     // It chooses among all the array's bits.

@@ -22,6 +22,10 @@ Resources price_of(Part part, Family family) {
     case Part::float_converter: return {110};
     case Part::exponential: return {190, 3, 6};
     case Part::register_bit: return {0.25};
+    case Part::carry_bit: return {0.5};
+    case Part::staging_bit: return {0.5};
+    case Part::passing_bit: return {0.5};
+    case Part::constant_port: return {600, 8};
     case Part::fifo_bit: return {0.8};
     case Part::ram_block: return {10, 1};
     case Part::burst_load: return {700, 13};

@@ -6,13 +6,11 @@
 
 #include "sim/synthesis/area.hpp"
 #include "sim/synthesis/clock.hpp"
+#include "sim/synthesis/nest.hpp"
 #include "sim/synthesis/report_table.hpp"
 
 namespace triveni::fpga {
 namespace {
-
-bool reads_channel(const Node& node) { return node.kind == Kind::read || node.kind == Kind::try_read; }
-bool writes_channel(const Node& node) { return node.kind == Kind::write || node.kind == Kind::try_write; }
 
 std::string size_text(std::uint64_t bytes) {
   return bytes >= kibibyte && bytes % kibibyte == 0 ? fmt::format("{} KiB", bytes / kibibyte)
@@ -25,8 +23,7 @@ Cells area_cells(const Resources& area) {
 
 std::string kernel_heading(const Program& program, const Circuit& circuit) {
   const Kernel& graph = circuit.graph;
-  const bool has_channels =
-      std::ranges::any_of(graph.nodes, reads_channel) || std::ranges::any_of(graph.nodes, writes_channel);
+  const bool has_channels = std::ranges::any_of(graph.nodes, uses_channel, &Node::kind);
   std::string text = fmt::format("Kernel {} ({}): {}{}{}\n", graph.name, short_source(program, graph.place),
                                  graph.single_work_item ? "single work-item" : "NDRange",
                                  has_channels ? " with channels" : "", graph.autorun ? ", autorun" : "");
@@ -169,8 +166,8 @@ std::string channel_section(const Design& design) {
   std::vector<std::string> readers = writers;
   for (const Circuit& circuit : design.circuits) {
     for (const Node& node : circuit.graph.nodes) {
-      if (writes_channel(node)) writers[node.immediate] = circuit.graph.name;
-      if (reads_channel(node)) readers[node.immediate] = circuit.graph.name;
+      if (is_channel_write(node.kind)) writers[node.immediate] = circuit.graph.name;
+      if (is_channel_read(node.kind)) readers[node.immediate] = circuit.graph.name;
     }
   }
   LineTable table(design.program, {"Channel", "Name", "Bits", "Depth asked", "Built", "From", "To"}, "<<>>><<");
