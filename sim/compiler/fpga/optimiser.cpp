@@ -42,7 +42,7 @@ std::vector<Draft> optimise(llvm::Module& program, const std::vector<compiler::K
   const std::unique_ptr<LLVMOpaqueTargetMachine, decltype(&LLVMDisposeTargetMachine)> machine(make_machine(program),
                                                                                               LLVMDisposeTargetMachine);
   const auto run = [&](auto... passes) {
-    compiler::run_passes(program, fmt::format("{}", fmt::join({passes...}, ",")).c_str(), machine.get());
+    compiler::run_passes(program, fmt::format("{}", fmt::join(std::array{passes...}, ",")).c_str(), machine.get());
   };
   std::vector<Draft> drafts;
   // Asks every one of them.
