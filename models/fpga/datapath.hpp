@@ -45,6 +45,7 @@ private:
   std::vector<std::unique_ptr<LoadStoreUnit>> units_;  // null where a unit is a port of a RAM
   std::vector<std::vector<Time>> banks_free_at_;       // for each memory
   std::deque<AtomicSite> atomic_sites_;
+  std::deque<WideSite> wide_sites_;
   std::deque<ArbitratedSite> arbitrated_sites_;
   std::deque<ChannelSite> channel_sites_;
   std::deque<RingShape> rings_;

@@ -85,6 +85,7 @@ public:
 
   // For the steps.
   Token& token() const { return *token_; }
+  void take_two_cycles() { free_at_ = context_.now() + 2 * context_.period; }
   Timer& resumer() { return resume_; }
   bool is_blocked() const { return blocked_at_ != nullptr; }
   const Step* blocked_at() const { return blocked_at_; }

@@ -145,6 +145,13 @@ const Step* atomic_step(const Step* step, std::uint64_t* wires) {
   TRIVENI_NEXT_STEP(step, wires);
 }
 
+const Step* split_step(const Step* step, std::uint64_t* wires) {
+  const auto& site = site_of<WideSite>(step);
+  const std::uint64_t start = global_address(wires[step->b], step->c) & (site.word_bytes - 1);
+  if (wires[step->a] != 0 && start + site.bytes > site.word_bytes) site.station.take_two_cycles();
+  TRIVENI_NEXT_STEP(step, wires);
+}
+
 const Step* arbitrate_step(const Step* step, std::uint64_t* wires) {
   if (wires[step->a] != 0) {
     const auto& site = site_of<ArbitratedSite>(step);

@@ -24,6 +24,14 @@ struct AtomicSite {
 };
 const Step* atomic_step(const Step* step, std::uint64_t* wires);
 
+// Holds the station for another cycle if a wide access, from the address in wire `b`, lies across two of its words.
+struct WideSite {
+  Station& station;
+  std::uint64_t bytes;
+  std::uint64_t word_bytes;
+};
+const Step* split_step(const Step* step, std::uint64_t* wires);
+
 // Books a port of the bank that wire `b` addresses.
 struct ArbitratedSite {
   Station& station;

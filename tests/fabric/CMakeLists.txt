@@ -1,0 +1,2 @@
+triveni_test(fabric)
+add_dependencies(fabric_test triveni-compiler)

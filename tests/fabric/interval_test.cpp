@@ -1,0 +1,207 @@
+// Each loop's interval as scheduled, and that the fabric then takes that long and gets the right values.
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <bit>
+#include <numeric>
+#include <random>
+
+#include "tests/fabric/rig.hpp"
+
+namespace triveni::testing {
+namespace {
+
+using ::testing::AllOf;
+using ::testing::HasSubstr;
+
+constexpr std::uint32_t trips = 8192;
+
+std::vector<std::uint32_t> ones() { return std::vector(trips, std::bit_cast<std::uint32_t>(1.0F)); }
+
+std::vector<std::uint32_t> random_words(std::size_t count, std::uint32_t below) {
+  std::mt19937 random(5);
+  std::vector<std::uint32_t> words(count);
+  for (std::uint32_t& word : words) word = random() % below;
+  return words;
+}
+
+double for_each_trip(Cycle cycles) { return static_cast<double>(cycles) / trips; }
+
+const std::string float_sum = R"(
+kernel void k(global const float* restrict in, global float* restrict out, int n) {
+  float sum = 0;
+  for (int i = 0; i < n; ++i)
+    sum += in[i];
+  *out = sum;
+})";
+
+TEST(Interval, OfAFloatSumIsTheAddersLatency) {
+  for (const auto& [board, latency] : {std::pair{"de5", 8}, {"de5a", 4}}) {
+    FabricRig rig(float_sum, {}, board);
+    const fpga::LoopCircuit& loop = rig.circuit().loops.at(0);
+    EXPECT_EQ(loop.interval, latency);
+    EXPECT_THAT(loop.cause, AllOf(HasSubstr("float addition"), HasSubstr("line 5")));
+    const Address out = rig.buffer(1);
+    EXPECT_NEAR(for_each_trip(rig.run({rig.buffer(ones()), out, trips})), latency, 0.1);
+    EXPECT_EQ(std::bit_cast<float>(rig.words(out)[0]), trips);
+  }
+}
+
+TEST(Interval, FallsAsTheSumsShiftRegisterGrows) {
+  for (const auto& [length, interval] : {std::pair{2, 4}, {3, 3}, {4, 2}, {8, 1}}) {
+    FabricRig rig(R"(
+      kernel void k(global const float* restrict in, global float* restrict out, int n) {
+        float partial[LENGTH + 1] = {0};
+        for (int i = 0; i < n; ++i) {
+          partial[LENGTH] = partial[0] + in[i];
+          #pragma unroll
+          for (int j = 0; j < LENGTH; ++j) partial[j] = partial[j + 1];
+        }
+        float sum = 0;
+        #pragma unroll
+        for (int j = 0; j < LENGTH; ++j) sum += partial[j];
+        *out = sum;
+      })",
+                  {}, "de5", fmt::format("-DLENGTH={}", length));
+    EXPECT_EQ(rig.circuit().loops.at(0).interval, interval);
+    const Address out = rig.buffer(1);
+    EXPECT_NEAR(for_each_trip(rig.run({rig.buffer(ones()), out, trips})), interval, 0.1);
+    EXPECT_EQ(std::bit_cast<float>(rig.words(out)[0]), trips);
+  }
+}
+
+TEST(Interval, OfALongShiftRegisterIsOneAndItsTapsAreRight) {
+  FabricRig rig(R"(
+    kernel void k(global const int* restrict in, global int* restrict out, int n) {
+      int rows[301] = {0};
+      for (int i = 0; i < n; ++i) {
+        #pragma unroll
+        for (int j = 300; j > 0; --j) rows[j] = rows[j - 1];
+        rows[0] = in[i];
+        out[i] = rows[0] + 3 * rows[150] - rows[300];
+      }
+    })");
+  ASSERT_EQ(rig.circuit().shift_registers.size(), 1);
+  EXPECT_EQ(rig.circuit().shift_registers[0].length, 300);
+  const std::vector in = random_words(trips, 1000);
+  const Address out = rig.buffer(trips);
+  EXPECT_NEAR(for_each_trip(rig.run({rig.buffer(in), out, trips})), 1, 0.1);
+  const auto back = [&](std::uint32_t i, std::uint32_t by) { return i < by ? 0 : in[i - by]; };
+  for (std::uint32_t i = 0; i < trips; ++i) ASSERT_EQ(rig.words(out)[i], in[i] + 3 * back(i, 150) - back(i, 300)) << i;
+}
+
+TEST(Interval, OfAHistogramOnTheChipIsSevenOnStratixV) {
+  FabricRig rig(R"(
+    kernel void k(global const int* restrict in, global int* restrict out, int n) {
+      int h[64];
+      for (int i = 0; i < 64; ++i) h[i] = 0;
+      for (int i = 0; i < n; ++i) h[in[i]]++;
+      for (int i = 0; i < 64; ++i) out[i] = h[i];
+    })");
+  EXPECT_EQ(rig.circuit().loops.at(1).interval, 7);
+  EXPECT_THAT(rig.circuit().loops.at(1).cause, HasSubstr("the store to 'h' at line 5"));
+  const std::vector in = random_words(trips, 64);
+  const Address out = rig.buffer(64);
+  EXPECT_NEAR(for_each_trip(rig.run({rig.buffer(in), out, trips})), 7, 0.1);
+  for (std::uint32_t bin = 0; bin < 64; ++bin) EXPECT_EQ(rig.words(out)[bin], std::ranges::count(in, bin));
+}
+
+Cycle interval_of(const std::string& qualifier, const std::string& pragma, const std::string& statement) {
+  const FabricRig rig(fmt::format(
+      "kernel void k(global int* {0} a, global int* {0} b, int n) {{\n{1}\nfor (int i = 0; i < n; ++i) {2};\n}}",
+      qualifier, pragma, statement));
+  return rig.circuit().loops.at(0).interval;
+}
+
+TEST(Interval, ThroughGlobalMemoryIsARoundTripUnlessTheAccessesCannotMeet) {
+  const Cycle round_trip = interval_of("", "", "a[i] = b[i]");
+  EXPECT_THAT(round_trip, AllOf(::testing::Ge(320), ::testing::Le(330)));
+  EXPECT_EQ(interval_of("restrict", "", "a[i] = b[i]"), 1);
+  EXPECT_EQ(interval_of("", "#pragma ivdep", "a[i] = b[i]"), 1);
+  EXPECT_EQ(interval_of("", "#pragma ivdep safelen(40)", "a[i] = b[i]"), 8);
+  EXPECT_EQ(interval_of("", "", "a[i] += 1"), 1);
+  EXPECT_EQ(interval_of("", "", "a[i] = a[i + 1]"), 1);
+  EXPECT_EQ(interval_of("", "", "a[i + 40] = a[i]"), 8);
+  EXPECT_EQ(interval_of("restrict", "", "a[2 * b[i]] = a[2 * i + 1]"), 1);
+  EXPECT_EQ(interval_of("restrict", "#pragma ii 5", "a[i] = b[i]"), 5);
+}
+
+TEST(Interval, ALoopWhoseEndOrInnerLoopDependsOnDataIsNotPipelined) {
+  const FabricRig chase("kernel void k(global int* a) { int i = 0; while (a[i] != 0) i = a[i]; *a = i; }");
+  EXPECT_FALSE(chase.circuit().loops.at(0).pipelined);
+  EXPECT_THAT(chase.circuit().loops.at(0).cause, HasSubstr("the load from 'a'"));
+
+  const FabricRig rows(R"(
+    kernel void k(global int* restrict ends, global int* restrict out, int n) {
+      for (int i = 0; i < n; ++i)
+        for (int j = 0; j < ends[i]; ++j) out[j] = i;
+    })");
+  EXPECT_THAT(rows.circuit().loops.at(0).cause, HasSubstr("the loop at line 4"));
+  EXPECT_TRUE(rows.circuit().loops.at(1).pipelined);
+}
+
+// Random loop nests that update two arrays in place, against the same statements run in order by the host.
+TEST(Interval, OverlappingIterationsKeepTheMeaningOfTheSource) {
+  constexpr int size = 256;
+  constexpr int kernels = 12;
+  struct Index {
+    int of_outer, of_inner, offset;
+    bool in_local, indirect;
+  };
+  struct Statement {
+    Index to, from;
+    bool is_inner;
+  };
+  std::mt19937 random(11);
+  const auto index = [&](bool is_inner) {
+    const auto small = [&] { return static_cast<int>(random() % 5) - 2; };
+    return Index{small(), is_inner ? small() : 0, 128 + small(), random() % 3 == 0, random() % 6 == 0};
+  };
+  const auto text = [](const Index& at) {
+    const std::string place = fmt::format("{} * i + {} * j + {}", at.of_outer, at.of_inner, at.offset);
+    return fmt::format(fmt::runtime(at.indirect ? "{}[g[{}] & 255]" : "{}[{}]"), at.in_local ? "l" : "g", place);
+  };
+  std::string source;
+  std::vector<std::vector<Statement>> programs(kernels);
+  for (int kernel = 0; kernel < kernels; ++kernel) {
+    source += fmt::format("kernel void k{}(global uint* g, int n) {{ uint l[256], s = 1; int j = 0;\n", kernel);
+    source += "for (int i = 0; i < 256; ++i) l[i] = i;\nfor (int i = 0; i < n; ++i) {\n";
+    for (int number = 0; number < 4; ++number) {
+      const bool is_inner = kernel % 2 == 1 && (number == 1 || number == 2);
+      const Statement& made = programs[kernel].emplace_back(Statement{index(is_inner), index(is_inner), is_inner});
+      if (is_inner && number == 1) source += "for (int j = 0; j < n; ++j) {\n";
+      source += fmt::format("s = {} = 3 * {} + {};\n", text(made.to), text(made.from), number == 0 ? "s" : "i");
+      if (is_inner && number == 2) source += "}\n";
+    }
+    source += "}\nfor (int i = 0; i < 256; ++i) g[i] ^= l[i]; }\n";
+  }
+  FabricRig rig(source);
+  for (int kernel = 0; kernel < kernels; ++kernel) {
+    std::vector global = random_words(size, 1000);
+    const Address buffer = rig.buffer(global);
+    rig.launch(fmt::format("k{}", kernel), {buffer, 20});
+    rig.finish();
+
+    std::vector<std::uint32_t> local(size);
+    std::iota(local.begin(), local.end(), 0);
+    std::uint32_t carried = 1;
+    const auto perform = [&](int number, int i, int j) {
+      const auto cell = [&](const Index& at) -> std::uint32_t& {
+        const int place = at.of_outer * i + at.of_inner * j + at.offset;
+        return (at.in_local ? local : global)[at.indirect ? global[place] & 255 : place];
+      };
+      const Statement& statement = programs[kernel][number];
+      carried = cell(statement.to) = 3 * cell(statement.from) + (number == 0 ? carried : i);
+    };
+    for (int i = 0; i < 20; ++i) {
+      perform(0, i, 0);
+      for (int step = 0; step < (kernel % 2 == 1 ? 40 : 2); ++step) perform(1 + step % 2, i, step / 2);
+      perform(3, i, 0);
+    }
+    std::ranges::transform(global, local, global.begin(), std::bit_xor());
+    EXPECT_THAT(rig.words(buffer), ::testing::ElementsAreArray(global)) << kernel;
+  }
+}
+
+}  // namespace
+}  // namespace triveni::testing

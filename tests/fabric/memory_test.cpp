@@ -1,0 +1,117 @@
+// Which hardware each access gets, and what that costs.
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "tests/fabric/rig.hpp"
+
+namespace triveni::testing {
+namespace {
+
+using Style = fpga::Unit::Style;
+
+const fpga::Unit& unit_of(const fpga::Circuit& circuit, std::string_view memory, fpga::Kind kind = fpga::Kind::load) {
+  const auto found = std::ranges::find_if(circuit.units, [&](const fpga::Unit& unit) {
+    return circuit.graph.memories[unit.memory].name == memory && unit.kind == kind;
+  });
+  if (found == circuit.units.end()) throw Error("no unit for {}", memory);
+  return *found;
+}
+
+const std::string all_styles = R"(
+  kernel void k(global const int4* restrict in_order, global const int* restrict table, constant int* restrict small,
+                volatile global int* restrict flag, global int* restrict changing, global int* restrict out, int n) {
+    for (int i = 0; i < n; ++i) {
+      const int4 v = in_order[i];
+      out[i] = table[v.x] + small[v.y] + flag[v.z] + changing[v.w];
+    }
+    changing[0] = 1;
+    out[1] = changing[n];
+  })";
+
+TEST(Units, GetTheStyleThatTheirAddressesCallFor) {
+  const FabricRig rig(all_styles);
+  EXPECT_EQ(unit_of(rig.circuit(), "in_order").style, Style::streaming);
+  EXPECT_EQ(unit_of(rig.circuit(), "in_order").bytes, 16);
+  EXPECT_EQ(unit_of(rig.circuit(), "table").style, Style::cached);
+  EXPECT_EQ(unit_of(rig.circuit(), "small").style, Style::constant_cache);
+  EXPECT_EQ(unit_of(rig.circuit(), "flag").style, Style::burst_coalesced);
+  EXPECT_TRUE(unit_of(rig.circuit(), "changing", fpga::Kind::store).acknowledged);
+  EXPECT_FALSE(unit_of(rig.circuit(), "out", fpga::Kind::store).acknowledged);
+}
+
+TEST(Units, AWideStreamFillsTheBoardsDram) {
+  constexpr std::uint32_t lines = 1 << 15;
+  FabricRig rig(R"(
+    kernel void k(global const uint16* restrict in, global uint16* restrict out, int n) {
+      uint16 sum = 0;
+      for (int i = 0; i < n; ++i) sum += in[2 * i] + in[2 * i + 1];
+      *out = sum;
+    })",
+                {"fpga.kernel_clock=250 MHz"});
+  const Cycle cycles = rig.run({rig.buffer(16 * lines), rig.buffer(16), lines / 2});
+  EXPECT_EQ(rig.counter("fpga.bytes_read"), 64 * lines);
+  const double bytes_a_second = 64.0 * lines / cycles * 250e6;
+  EXPECT_THAT(bytes_a_second, ::testing::AllOf(::testing::Gt(0.6 * 25.6e9), ::testing::Lt(25.6e9)));
+}
+
+TEST(Units, ACacheFetchesEachLineOnceAndIsEmptiedByALaunch) {
+  FabricRig rig(R"(
+    kernel void k(global const uint* restrict in, global uint* restrict out) {
+      out[get_global_id(0)] = in[get_global_id(0) * 77 % 1024];
+    })");
+  const FabricRig::Arguments arguments{rig.buffer(1024), rig.buffer(8192)};
+  rig.run(arguments, 8192, 64);
+  EXPECT_EQ(rig.counter("fpga.bytes_read"), 4096);
+  rig.run(arguments, 8192, 64);
+  EXPECT_EQ(rig.counter("fpga.bytes_read"), 2 * 4096);
+}
+
+fpga::Ram ram_for(const std::string& attributes, const std::string& index) {
+  const FabricRig rig(fmt::format(R"(
+    kernel void k(global const int* restrict in, global int* restrict out, int n) {{
+      local int {} a[256][8];
+      for (int i = 0; i < n; ++i) {{
+        #pragma unroll
+        for (int j = 0; j < 8; ++j) a{} = i;
+        out[i] = a[in[n + i]][0];
+      }}
+    }})",
+                                  attributes, index));
+  return rig.circuit().rams[unit_of(rig.circuit(), "a").memory];
+}
+
+TEST(Rams, AreBankedIfThatSeparatesTheirWritesAndElseArbitrated) {
+  const fpga::Ram banked = ram_for("", "[in[8 * i + j]][j]");
+  EXPECT_EQ(banked.banks, 8);
+  EXPECT_FALSE(banked.arbitrated);
+  EXPECT_EQ(ram_for("", "[i][j]").bank_bytes, 32) << "one wide write";
+  EXPECT_TRUE(ram_for("", "[j][in[8 * i + j]]").arbitrated);
+  EXPECT_TRUE(ram_for("__attribute__((numbanks(2), bankwidth(4)))", "[in[8 * i + j]][j]").arbitrated);
+}
+
+TEST(Fabric, EachParameterOfItsMemorySystemChangesATime) {
+  const std::string source = R"(
+    kernel void k(global const int* restrict in, constant int* restrict small, global int* restrict out) {
+      const int id = get_global_id(0);
+      out[id * 17 % 8192] = small[id * 33 % 2048] + in[id];
+    }
+    kernel void task(global const int16* restrict in, global int16* restrict out) {
+      for (int i = 0; i < 512; ++i) out[i] = in[i];
+    })";
+  const auto time_with = [&](const std::vector<std::string>& assignments) {
+    FabricRig rig(source, assignments);
+    const FabricRig::Arguments arguments{rig.buffer(8192), rig.buffer(8192), rig.buffer(8192)};
+    const Cycle cycles = rig.run(arguments, 4096, 4);
+    rig.launch("task", {arguments[0], arguments[1]});
+    return std::pair(cycles, rig.finish().cycles);
+  };
+  const auto usual = time_with({});
+  for (const char* assignment : {"fpga.interleave=64 KiB", "fpga.memory_latency=400", "fpga.coalescing_wait=0",
+                                 "fpga.burst_lines=1", "fpga.burst_accesses=2", "fpga.store_queue=1",
+                                 "fpga.read_ahead=2", "fpga.constant_cache=256 B", "fpga.dispatch_cycles=100"}) {
+    EXPECT_NE(time_with({assignment}), usual) << assignment;
+  }
+}
+
+}  // namespace
+}  // namespace triveni::testing
