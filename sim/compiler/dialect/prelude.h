@@ -28,11 +28,11 @@ int get_compute_id(int axis) __attribute__((const));
 #define __fpga_channel_keyword __attribute__((__fpga_attribute(channel))) __constant
 #define __fpga_channel_value = {}
 
-#define __fpga_read(end, waits, outcome)                 \
-  ({                                                     \
-    __typeof_unqual__(end) __element;                    \
+#define __fpga_read(end, waits, outcome)                  \
+  ({                                                      \
+    __typeof_unqual__(end) __element;                     \
     outcome __fpga_channel(&(end), &__element, 1, waits); \
-    __element;                                           \
+    __element;                                            \
   })
 #define __fpga_write(end, waits, ...)                 \
   ({                                                  \
@@ -50,19 +50,19 @@ int get_compute_id(int axis) __attribute__((const));
 
 // A loop's pragma becomes calls at the start of its body.
 void __fpga_loop(const __constant char* pragma, long number);
-#define __fpga_pragma(name, ...) if (__fpga_loop(#name, __VA_ARGS__ + 0), 0) {} else
-#define __fpga_clause_safelen(length) ), __fpga_loop("safelen", (length)
-#define __fpga_clause_array(name) ), __fpga_array(name), __fpga_loop("array", 0
+#define __fpga_pragma(name, ...)                \
+  if (__fpga_loop(#name, __VA_ARGS__ + 0), 0) { \
+  } else
+#define __fpga_clause_safelen(length) +0), __fpga_loop("safelen", (length)
+#define __fpga_clause_array(name) +0), __fpga_array(name), __fpga_loop("array", 0
 
-#define __fpga_pointer_functions(space)                                                                      \
-  void __fpga_array(const volatile space void* array) __attribute__((overloadable));                         \
+#define __fpga_pointer_functions(space)                                              \
+  void __fpga_array(const volatile space void* array) __attribute__((overloadable)); \
   space void* __fpga_unit(const volatile space void* p, int hint, int cache_bytes) __attribute__((overloadable, const));
-__fpga_pointer_functions(__global)
-__fpga_pointer_functions(__constant)
-__fpga_pointer_functions(__local)
-__fpga_pointer_functions(__private)
+__fpga_pointer_functions(__global) __fpga_pointer_functions(__constant) __fpga_pointer_functions(__local)
+    __fpga_pointer_functions(__private)
 #if __OPENCL_C_VERSION__ >= 200
-__fpga_pointer_functions(__generic)
+        __fpga_pointer_functions(__generic)
 #endif
 
 // The numbers are those of Access::Hint.

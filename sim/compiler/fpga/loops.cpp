@@ -64,6 +64,11 @@ void add_independence(const llvm::MDNode& note, Loop& loop) {
   for (unsigned at = 2; at < note.getNumOperands(); ++at) loop.independent.push_back({number(at), number(1)});
 }
 
+std::vector<llvm::Loop*> innermost_first(const llvm::LoopInfo& loops) {
+  const auto outermost_first = loops.getLoopsInPreorder();
+  return {outermost_first.rbegin(), outermost_first.rend()};
+}
+
 bool asks_for_all(const llvm::Loop& loop) {
   return getBooleanLoopAttribute(&loop, "llvm.loop.unroll.enable") ||
          getBooleanLoopAttribute(&loop, "llvm.loop.unroll.full");
@@ -78,7 +83,8 @@ unsigned copies_for_all(const llvm::Loop& loop, llvm::ScalarEvolution& evolution
   const unsigned most = evolution.getSmallConstantMaxTripCount(&loop);
   if (const auto copies = asked_copies(loop)) return most <= *copies ? most : 0;
   if (!asks_for_all(loop)) {
-    return most == 1 || (most <= most_trips_unrolled_unasked && evolution.getSmallConstantTripCount(&loop) != 0) ? most : 0;
+    return most == 1 || (most <= most_trips_unrolled_unasked && evolution.getSmallConstantTripCount(&loop) != 0) ? most
+                                                                                                                 : 0;
   }
   llvm::SmallVector<llvm::BasicBlock*> exiting;
   loop.getExitingBlocks(exiting);
@@ -103,7 +109,9 @@ bool unroll(llvm::Loop& loop, unsigned copies, LoopAnalyses& analyses) {
 void coalesce(const std::vector<llvm::Loop*>& nest) {
   llvm::BasicBlock* header = nest.front()->getHeader();
   llvm::BasicBlock* entry = nest.front()->getLoopPredecessor();
-  const auto new_block = [&] { return llvm::BasicBlock::Create(header->getContext(), "", header->getParent(), header); };
+  const auto new_block = [&] {
+    return llvm::BasicBlock::Create(header->getContext(), "", header->getParent(), header);
+  };
   llvm::IRBuilder<> builder(&header->getParent()->front().front());
   llvm::Value* level = builder.CreateAlloca(builder.getInt8Ty());
   llvm::BasicBlock* dispatch = new_block();
@@ -184,7 +192,7 @@ Loop describe(const llvm::Loop& loop) {
 bool unroll_fully(llvm::Function& kernel, Kernel& graph, Declarations& declarations) {
   LoopAnalyses analyses(kernel);
   bool changed = false;
-  for (llvm::Loop* loop : llvm::reverse(analyses.loops.getLoopsInPreorder())) {
+  for (llvm::Loop* loop : innermost_first(analyses.loops)) {
     const UnrolledLoop gone{declarations.index_of(place_of(*loop)), copies_for_all(*loop, analyses.evolution),
                             asks_for_all(*loop) || asked_copies(*loop)};
     if (gone.trips == 0 || !unroll(*loop, gone.trips, analyses)) continue;
@@ -199,7 +207,7 @@ bool unroll_fully(llvm::Function& kernel, Kernel& graph, Declarations& declarati
 bool unroll_partly(llvm::Function& kernel) {
   LoopAnalyses analyses(kernel);
   bool changed = false;
-  for (llvm::Loop* loop : llvm::reverse(analyses.loops.getLoopsInPreorder())) {
+  for (llvm::Loop* loop : innermost_first(analyses.loops)) {
     if (asks_for_all(*loop)) {
       const Place place = place_of(*loop);
       std::cerr << fmt::format("{}:{}: warning: the loop is not unrolled, since its trips are not known\n", place.file,

@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/CFG.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include "sim/compiler/back_end/modules.hpp"
 #include "sim/compiler/fpga/loops.hpp"
@@ -10,7 +11,8 @@ namespace triveni::fpga {
 namespace {
 
 // Loops get one latch while they have no phis. Later, LLVM would make a nest of one that has a `continue`.
-constexpr const char* inlining = "globaldce,function(loop-simplify,sroa),always-inline,globaldce,function(sroa,instsimplify)";
+constexpr const char* inlining =
+    "globaldce,function(loop-simplify,sroa),always-inline,globaldce,function(sroa,instsimplify)";
 constexpr const char* pruning = "simplifycfg,instsimplify,simplifycfg,adce";
 constexpr const char* tidying =
     "instsimplify,infer-address-spaces,sroa,sccp,early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>,sroa,"
@@ -63,7 +65,8 @@ std::vector<Draft> optimise(llvm::Module& program, const std::vector<compiler::K
   run(hoisting);
   for (const Draft& draft : drafts) expand_copies(draft.function());
   if (for_any(is_irreducible)) run("lower-switch,fix-irreducible");
-  run("unreachableblockelim,loop-simplify");
+  for (const Draft& draft : drafts) EliminateUnreachableBlocks(draft.function());
+  run("loop-simplify");
   if (for_any(asks_to_coalesce)) {
     run("reg2mem");
     for (const Draft& draft : drafts) coalesce_loops(draft.function());
