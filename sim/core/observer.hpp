@@ -82,6 +82,17 @@ struct SpanRecord {
   std::uint64_t bytes = 0;  // that it moved
 };
 
+// A load, store or atomic of a core or the FPGA, as it takes effect. Their messages have no bytes; the GPU's do.
+struct AccessRecord {
+  Address address = 0;
+  std::uint64_t bytes = 0;
+  bool reads = false;
+  bool writes = false;
+  std::optional<std::uint32_t> core;  // nothing on the FPGA
+  Address pc = 0;                     // on a core
+  std::string_view source;            // on the FPGA: "file:line"
+};
+
 class Observer {
 public:
   virtual ~Observer() = default;
@@ -94,6 +105,9 @@ public:
   // To the observers of stalls: a code object or an FPGA image.
   virtual void code_loaded(Address /*address*/, std::span<const std::byte> /*file*/) {}
   virtual void span_ended(const SpanRecord& /*span*/) {}
+  virtual void accessed(const AccessRecord& /*access*/) {}
+  // To the observers of accesses: a launch has this pointer as an argument, such as "argument 0 of scan".
+  virtual void pointer_passed(Address /*address*/, std::string_view /*argument*/) {}
 };
 
 // An observer joins the lists that it cares about. An empty list costs its models one comparison.
@@ -103,6 +117,7 @@ struct Observers {
   std::vector<Observer*> of_messages;
   std::vector<Observer*> of_stalls;
   std::vector<Observer*> of_spans;
+  std::vector<Observer*> of_accesses;
   std::uint64_t kernels_started = 0;  // on all devices: the next one's number
 };
 
