@@ -32,6 +32,21 @@ function(triveni_test name)
                        PROPERTIES TIMEOUT 600)
 endfunction()
 
+# triveni_python_test(NAME): the current folder's *_test.py files become one test, run by Debian's unittest.
+# They import tests/browser/browser.py as `browser`, and find the command in the variable TRIVENI.
+function(triveni_python_test name)
+  add_test(NAME ${name}.python
+           COMMAND /usr/bin/python3 -B -m unittest discover -v -s ${CMAKE_CURRENT_SOURCE_DIR} -p *_test.py)
+  set_tests_properties(${name}.python PROPERTIES TIMEOUT 600 ENVIRONMENT
+                       "PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/browser;TRIVENI=${PROJECT_BINARY_DIR}/bin/triveni")
+endfunction()
+
+# triveni_share(NAME PATH): a file or folder is found at run time as share/triveni/NAME.
+function(triveni_share name path)
+  cmake_path(ABSOLUTE_PATH path)
+  file(CREATE_LINK ${path} ${PROJECT_BINARY_DIR}/share/triveni/${name} SYMBOLIC)
+endfunction()
+
 # triveni_gather(TARGET FOLDER): building TARGET builds all that the folder and those below it have defined so far.
 function(triveni_gather target folder)
   get_directory_property(members DIRECTORY ${folder} BUILDSYSTEM_TARGETS)

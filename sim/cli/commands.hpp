@@ -12,6 +12,8 @@ int run_command(const Words& words);
 int record_command(const Words& words);
 int replay_command(const Words& words);
 int sweep_command(const Words& words);
+int report_command(const Words& words);
+int compare_command(const Words& words);
 int params_command(const Words& words);
 int disasm_command(const Words& words);
 int compile_command(const Words& words);

@@ -100,6 +100,7 @@ public:
   std::size_t port() const { return port_; }
   // Its place in its owner's array.
   std::size_t index() const { return index_; }
+  std::uint64_t requests_sent() const { return requests_sent_; }
 
 private:
   friend void respond(Message& message, Time time);
@@ -122,6 +123,7 @@ private:
   Latencies* latencies_ = nullptr;
   std::size_t port_ = 0;
   std::size_t index_ = 0;
+  std::uint64_t requests_sent_ = 0;
   bool blocked_ = false;  // the target is keeping a request
   MessageQueue waiting_;
   tlm::tlm_initiator_socket<32, LineProtocol> socket_;
@@ -130,6 +132,7 @@ private:
 inline void Out::transmit(Message& message) {
   if (message.hops == Message::longest_route) refuse_route();
   message.route[message.hops++] = this;
+  ++requests_sent_;
   if (!observers_.empty()) report(message, false);
   tlm::tlm_phase phase = tlm::BEGIN_REQ;
   sc_core::sc_time annotated_in_message;

@@ -46,7 +46,8 @@ Run::Run(const RunOptions& options) : parts_(std::make_unique<Parts>()) {
 
   if (!folder.empty())
     parts_->statistics.emplace(simulation, driver().device(), *parts_->focus, mix(), own_file(folder / "stats.json"));
-  if (!folder.empty() && options.profile) parts_->profile.emplace(simulation, own_file(folder / "profile.json"));
+  if (!folder.empty() && options.profile)
+    parts_->profile.emplace(simulation, options.configuration.instances, own_file(folder / "profile.json"));
   if (options.progress) parts_->progress.emplace(simulation);
   if (LogOptions log = options.log; log.instructions || log.messages) {
     log.file = own_file(log.file);

@@ -5,14 +5,19 @@
 
 #include <string_view>
 
+#include "sim/core/json_string.hpp"
+
 namespace triveni::driver {
 
-// It copies bytes that are not UTF-8, and whoever reads the file replaces them.
 class JsonWriter : public rapidjson::Writer<rapidjson::StringBuffer> {
 public:
   using Writer::Writer;
 
-  void text(std::string_view value) { String(value.data(), value.size()); }
+  // Bytes that are not UTF-8, as in a source file with Latin-1 comments, become U+FFFD.
+  void text(std::string_view value) {
+    const std::string quoted = json_string(value);
+    RawValue(quoted.data(), quoted.size(), rapidjson::kStringType);
+  }
   void member(const char* key, std::string_view value) {
     Key(key);
     text(value);

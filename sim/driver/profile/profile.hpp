@@ -6,6 +6,7 @@
 #include "sim/driver/profile/counter_history.hpp"
 #include "sim/driver/profile/line_stalls.hpp"
 #include "sim/driver/profile/span_history.hpp"
+#include "sim/system/configuration.hpp"
 
 namespace triveni::driver {
 
@@ -13,7 +14,7 @@ inline constexpr int profile_format = 1;
 
 class Profile final : public Observer {
 public:
-  Profile(Simulation& simulation, std::filesystem::path path);
+  Profile(Simulation& simulation, std::vector<Instance> instances, std::filesystem::path path);
 
   void kernel_started(const KernelRecord& /*kernel*/) override { look(); }
   void kernel_finished(const KernelRecord& /*kernel*/) override { look(); }
@@ -25,8 +26,10 @@ public:
 
 private:
   void look() { counters_.consider(simulation_.core().now()); }
+  void write_traffic(JsonWriter& json) const;
 
   Simulation& simulation_;
+  std::vector<Instance> instances_;
   std::filesystem::path path_;
   CounterHistory counters_{simulation_.counters()};
   SpanHistory spans_;
