@@ -6,3 +6,5 @@ triveni_part(core . fmt::fmt yaml-cpp PkgConfig::systemc ${CMAKE_DL_LIBS})
 # Debian builds SystemC as C++17, and its headers must be told so.
 target_compile_definitions(core PUBLIC SC_CPLUSPLUS=201703L SC_INCLUDE_DYNAMIC_PROCESSES TRIVENI_VERSION="${PROJECT_VERSION}")
 target_compile_options(core PRIVATE ${TRIVENI_HOT_PATH})
+
+triveni_share(core page)

@@ -16,7 +16,7 @@ constexpr std::size_t most_detailed_kernels = 200;
 std::string page_of(const std::string& title, const Json& data, std::initializer_list<const char*> scripts) {
   WebPage page{.title = title + " · triveni",
                .styles = {"report/style.css"},
-               .scripts = {"chart.js", "report/format.js", "report/elements.js", "report/charts.js"},
+               .scripts = {"chart.js", "core/format.js", "core/elements.js", "report/charts.js"},
                .licences = {"chart.js.licence"},
                .json = json_text(data)};
   for (const char* script : scripts) page.scripts.push_back(fmt::format("report/{}.js", script));

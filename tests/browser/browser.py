@@ -72,7 +72,8 @@ class Browser:
 
     def problems(self):
         """Since the last call: the console's errors and warnings, and requests for anything but the page itself."""
-        found = [entry["message"] for entry in self.driver.get_log("browser") if entry["level"] in ("WARNING", "SEVERE")]
+        console = self.driver.get_log("browser")
+        found = [entry["message"] for entry in console if entry["level"] in ("WARNING", "SEVERE")]
         for entry in self.driver.get_log("performance"):
             event = json.loads(entry["message"])["message"]
             if event["method"] == "Network.requestWillBeSent":

@@ -3,7 +3,6 @@
 declare const Chart: any;
 
 type Numbers = Record<string, number>;
-type Content = Node | string | null | Content[];
 
 interface KernelDetails {
   cycles: number;
@@ -139,12 +138,4 @@ interface Quantity {
   format: (value: number) => string;
   ticks?: number[];
   spans_decades?: boolean;
-}
-
-interface Column<Row> {
-  title: string;
-  value: (row: Row) => number | string | null;  // rows are sorted by this
-  format?: (value: number) => string;           // only a column of numbers has one
-  text?: (row: Row) => string;                  // what a search looks in, if not the value
-  show?: (row: Row) => Content;
 }
