@@ -3,6 +3,14 @@
 #include <cmath>
 
 namespace triveni::fpga {
+namespace {
+
+AreaRecord rounded_up(const Resources& area) {
+  const auto whole = [](double count) { return static_cast<std::uint64_t>(std::ceil(count)); };
+  return {whole(area.alms), whole(area.ram_blocks), whole(area.dsps)};
+}
+
+}  // namespace
 
 KernelUnit::KernelUnit(Context& context, const Circuit& circuit, Vigil& vigil, std::deque<ChannelQueue>& channels,
                        Times times)
@@ -31,9 +39,8 @@ void KernelUnit::describe_launch() {
                  .local_bytes = launch.local_bytes,
                  .private_bytes = circuit.graph.private_bytes,
                  .clock_hertz = context_.design.clock_hertz,
-                 .alms = static_cast<std::uint64_t>(std::ceil(circuit.area.alms)),
-                 .ram_blocks = static_cast<std::uint64_t>(std::ceil(circuit.area.ram_blocks)),
-                 .dsps = static_cast<std::uint64_t>(std::ceil(circuit.area.dsps))};
+                 .area = rounded_up(circuit.area),
+                 .design_area = rounded_up(context_.design.area)};
   for (std::size_t axis = 0; axis < 3; ++axis) {
     job_.record.groups *= job_.group_counts[axis] = launch.grid[axis] / launch.group[axis];
   }
@@ -63,15 +70,18 @@ void KernelUnit::finish() {
   KernelRecord& record = job_.record;
   record.end = context_.now();
   record.cycles = (record.end - record.start) / context_.period;
-  context_.counters.alm_cycles += record.alms * record.cycles;
+  context_.counters.alm_cycles += record.area.alms * record.cycles;
   const Observers& observers = context_.model.simulation().observers();
   for (Stall& stall : job_.stalls) {
     stall.end();
     const Cycle cycles = std::exchange(stall.cycles, 0);
-    if (cycles == 0 || observers.of_stalls.empty()) continue;
+    if (cycles == 0) continue;
+    const std::string_view cause = cause_names[static_cast<std::size_t>(stall.cause)];
+    record.stalls[cause] += cycles;
+    if (observers.of_stalls.empty()) continue;
     const std::string source = context_.design.program.source_of(stall.place);
     for (Observer* observer : observers.of_stalls) {
-      observer->stalled({record, cause_names[static_cast<std::size_t>(stall.cause)], cycles, 0, source});
+      observer->stalled({record, cause, cycles, 0, source});
     }
   }
   for (Observer* observer : observers.of_kernels) observer->kernel_finished(record);

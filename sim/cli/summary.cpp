@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/case_conv.hpp>
+#include <boost/algorithm/string/replace.hpp>
 #include <map>
 
 #include "sim/cli/commands.hpp"
@@ -41,6 +42,12 @@ std::string largest_shares(const std::map<std::string, double>& amounts) {
   return listed(parts);
 }
 
+std::map<std::string, double> with_spaces(const std::map<std::string, double>& amounts) {
+  std::map<std::string, double> renamed;
+  for (const auto& [name, amount] : amounts) renamed[boost::replace_all_copy(name, "_", " ")] = amount;
+  return renamed;
+}
+
 std::string energy_and_power(double nanojoules, double nanoseconds) {
   if (nanojoules == 0 || nanoseconds == 0) return {};
   return fmt::format("{}, at {:.1f} W", driver::readable_energy(nanojoules / 1e9), nanojoules / nanoseconds);
@@ -71,13 +78,12 @@ public:
     const auto add = [&](std::string_view label, const std::string& figure) { block += figure_line(label, figure); };
     if (timed()) add("time", time());
     add(on_fpga() ? "operations" : "instructions", instructions());
-    if (on_fpga()) add("circuit", circuit());
+    if (on_fpga()) block += circuit();
     if (kernel_.overlaps) add("overlap", "launches ran side by side, and the figures below include each other's work");
     add("occupancy", occupancy());
     if (on_gpu()) add("lane use", lane_use());
     if (!timed()) return block;
     if (on_gpu()) add("wavefront time", shares_of("gpu.time."));
-    if (on_fpga()) add("stalls", shares_of("fpga.stall."));
     add("hit rates", hit_rates());
     add("DRAM", dram());
     add("energy", energy_and_power(kernel_.energy_nj, kernel_.time_ns));
@@ -107,9 +113,22 @@ private:
   }
 
   std::string circuit() const {
+    const auto parts = [](const AreaRecord& area) {
+      return fmt::format("{} ALMs, {} RAM blocks, {} DSPs", readable_count(area.alms), area.ram_blocks, area.dsps);
+    };
     const CircuitFigures& built = kernel_.circuit;
-    return fmt::format("{:.0f} MHz; {} ALMs, {} RAM blocks, {} DSPs", built.clock_hertz / 1e6,
-                       readable_count(built.alms), readable_count(built.ram_blocks), readable_count(built.dsps));
+    return figure_line("circuit", parts(built.area)) +
+           figure_line("whole design",
+                       fmt::format("{}, at {:.0f} MHz", parts(built.design_area), built.clock_hertz / 1e6)) +
+           figure_line("stalls", timed() ? stalls() : "");
+  }
+
+  std::string stalls() const {
+    double all = 0;
+    for (const auto& [cause, cycles] : kernel_.stalls) all += cycles;
+    if (all == 0) return {};
+    return fmt::format("{} cycles over all stages: {}", readable_count(all),
+                       largest_shares(with_spaces(kernel_.stalls)));
   }
 
   std::string occupancy() const {
@@ -132,12 +151,9 @@ private:
   std::string shares_of(std::string_view prefix) const {
     std::map<std::string, double> activities;
     for (const auto& [name, cycles] : counters_) {
-      if (!name.starts_with(prefix)) continue;
-      std::string activity = name.substr(prefix.size());
-      std::ranges::replace(activity, '_', ' ');
-      activities[activity] = cycles;
+      if (name.starts_with(prefix)) activities[name.substr(prefix.size())] = cycles;
     }
-    return largest_shares(activities);
+    return largest_shares(with_spaces(activities));
   }
 
   std::string hit_rates() const {

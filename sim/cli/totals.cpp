@@ -58,14 +58,14 @@ public:
   bool StartObject() {
     if (++depth_ == 2 && in_kernels_) launch_ = {};
     if (depth_ == 2 && section_ == "workloads") totals_.workloads.emplace_back();
-    if (depth_ == 3) in_counters_ = in_kernels_ && key_ == "counters";
+    if (depth_ == 3 && in_kernels_) part_ = part_named(key_);
     if (depth_ == 4) component_ = key_;
     return true;
   }
 
   bool EndObject(rapidjson::SizeType /*members*/) {
     if (depth_-- == 2 && in_kernels_) add_launch();
-    in_counters_ = false;
+    part_ = Part::other;
     return true;
   }
 
@@ -101,9 +101,11 @@ public:
   bool Uint(unsigned value) { return Uint64(value); }
 
   bool Uint64(std::uint64_t value) {
-    if (in_counters_) {
+    if (part_ == Part::counters) {
       if (totals_.kernels.empty()) totals_.counter_names.push_back(key_);
       counters_.push_back(value);
+    } else if (part_ == Part::stalls) {
+      launch_.stalls[key_] = static_cast<double>(value);
     } else if (section_ == "counters") {
       totals_.counters[key_] = static_cast<double>(value);
     } else if (section_ == "workloads") {
@@ -138,7 +140,17 @@ private:
     std::uint64_t instructions = 0;
     Occupancy occupancy;
     CircuitFigures circuit;
+    std::map<std::string, double> stalls;
   };
+
+  // An object within a launch.
+  enum class Part : std::uint8_t { counters, design, stalls, other };
+
+  static Part part_named(std::string_view key) {
+    if (key == "counters") return Part::counters;
+    if (key == "design") return Part::design;
+    return key == "stalls" ? Part::stalls : Part::other;
+  }
 
   std::uint64_t* number_named(std::string_view key) {
     if (key == "time_ns") return &totals_.time_ns;
@@ -150,9 +162,10 @@ private:
     if (key == "wavefront_slots") return &launch_.occupancy.wavefront_slots;
     if (key == "wavefronts_that_fit") return &launch_.occupancy.wavefronts_that_fit;
     if (key == "clock_hertz") return &launch_.circuit.clock_hertz;
-    if (key == "alms") return &launch_.circuit.alms;
-    if (key == "ram_blocks") return &launch_.circuit.ram_blocks;
-    if (key == "dsps") return &launch_.circuit.dsps;
+    AreaRecord& area = part_ == Part::design ? launch_.circuit.design_area : launch_.circuit.area;
+    if (key == "alms") return &area.alms;
+    if (key == "ram_blocks") return &area.ram_blocks;
+    if (key == "dsps") return &area.dsps;
     return nullptr;
   }
 
@@ -183,6 +196,7 @@ private:
     kernel.energy_nj += launch_.energy_nj;
     kernel.cycles += launch_.cycles;
     kernel.instructions += launch_.instructions;
+    for (const auto& [cause, cycles] : launch_.stalls) kernel.stalls[cause] += cycles;
     if (time_ns >= kernel.longest_launch_ns) {
       kernel.longest_launch_ns = time_ns;
       kernel.occupancy = launch_.occupancy;
@@ -202,7 +216,7 @@ private:
   std::string component_;  // of the energy
   int depth_ = 0;          // in objects
   bool in_kernels_ = false;
-  bool in_counters_ = false;  // those of a launch
+  Part part_ = Part::other;
 };
 
 // The file as RapidJSON reads it: line by line, each shortened by the reader.

@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "sim/core/observer.hpp"
+
 namespace triveni::cli {
 
 struct Occupancy {
@@ -19,9 +21,8 @@ struct Occupancy {
 // Of a kernel on the FPGA.
 struct CircuitFigures {
   std::uint64_t clock_hertz = 0;
-  std::uint64_t alms = 0;
-  std::uint64_t ram_blocks = 0;
-  std::uint64_t dsps = 0;
+  AreaRecord area;
+  AreaRecord design_area;
 };
 
 struct KernelTotals {
@@ -38,10 +39,11 @@ struct KernelTotals {
   std::uint64_t longest_launch_ns = 0;
   std::uint64_t last_end_ns = 0;
   double energy_nj = 0;
-  bool overlaps = false;                // one of its launches ran beside another launch, of any kernel
-  Occupancy occupancy;                  // of the longest launch
-  CircuitFigures circuit;               // the same
-  std::vector<std::uint64_t> counters;  // in the order of Totals::counter_names
+  bool overlaps = false;                 // one of its launches ran beside another launch, of any kernel
+  Occupancy occupancy;                   // of the longest launch
+  CircuitFigures circuit;                // the same
+  std::map<std::string, double> stalls;  // on the FPGA: its own cycles, by cause
+  std::vector<std::uint64_t> counters;   // in the order of Totals::counter_names
 };
 
 // One of the workloads of a mix.

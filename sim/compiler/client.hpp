@@ -23,6 +23,9 @@ inline constexpr std::array language_extensions{
     "cl_khr_local_int32_extended_atomics",
     "cl_khr_int64_base_atomics",
     "cl_khr_int64_extended_atomics",
+    "cl_khr_3d_image_writes",
+    "cl_khr_depth_images",
+    "cl_khr_image2d_from_buffer",
     "cl_amd_media_ops",
     "cl_amd_media_ops2",
     // OpenCL 1.2 has all that these three added, but programs that find AMD's device still ask for them.
@@ -31,15 +34,12 @@ inline constexpr std::array language_extensions{
     "cl_amd_vec3",
 };
 inline constexpr std::array gpu_extensions{"cl_khr_subgroups", "cl_triveni_agent_dispatch"};
-inline constexpr std::array image_extensions{"cl_khr_3d_image_writes", "cl_khr_depth_images",
-                                             "cl_khr_image2d_from_buffer"};
 inline constexpr std::array fpga_extensions{"cl_altera_channels", "cl_intel_channels"};
 
 enum class Target : std::uint8_t { gpu, cpu, fpga };
 
 inline std::vector<const char*> extensions_of(Target target) {
   std::vector all(language_extensions.begin(), language_extensions.end());
-  if (target != Target::fpga) all.insert(all.end(), image_extensions.begin(), image_extensions.end());
   if (target == Target::gpu) all.insert(all.end(), gpu_extensions.begin(), gpu_extensions.end());
   if (target == Target::fpga) all.insert(all.end(), fpga_extensions.begin(), fpga_extensions.end());
   return all;

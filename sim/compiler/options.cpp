@@ -104,7 +104,8 @@ void take_preprocessor_option(Word& word, Word end, Options& options) {
 }  // namespace
 
 bool aoc_option_has_value(std::string_view name) {
-  return is_one_of(name, {"no-interleaving", "board", "board-package", "fmax", "clock", "seed", "const-cache-bytes"});
+  return is_one_of(
+      name, {"no-interleaving", "board", "board-package", "fmax", "clock", "seed", "const-cache-bytes", "opt-arg"});
 }
 
 Options parse_options(std::string_view text, Step step, Target target) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -14,6 +15,13 @@ namespace triveni {
 
 class Out;
 struct Message;
+
+// A part of an FPGA.
+struct AreaRecord {
+  std::uint64_t alms = 0;
+  std::uint64_t ram_blocks = 0;
+  std::uint64_t dsps = 0;
+};
 
 // One launch of a kernel. It stays at one address, and up to date, from kernel_started to kernel_finished.
 struct KernelRecord {
@@ -40,11 +48,11 @@ struct KernelRecord {
   std::uint32_t wavefront_slots = 0;
   std::string_view occupancy_limit;
 
-  // On the FPGA: the design's clock, and this kernel's part of its area.
+  // On the FPGA.
   std::uint64_t clock_hertz = 0;
-  std::uint64_t alms = 0;
-  std::uint64_t ram_blocks = 0;
-  std::uint64_t dsps = 0;
+  AreaRecord area;
+  AreaRecord design_area;                    // of all the image's kernels, and the board's interface
+  std::map<std::string_view, Cycle> stalls;  // its own, by cause, once it has finished
 };
 
 struct InstructionRecord {

@@ -22,6 +22,17 @@ std::string_view host_code_of(const Simulation& simulation) {
   return names.at(static_cast<std::size_t>(simulation.find<x86::Processor>()->properties().host_code));
 }
 
+std::string area_json(const AreaRecord& area) {
+  return fmt::format(R"("alms": {}, "ram_blocks": {}, "dsps": {})", area.alms, area.ram_blocks, area.dsps);
+}
+
+std::string circuit_json(const KernelRecord& kernel) {
+  std::vector<std::string> stalls;
+  for (const auto& [cause, cycles] : kernel.stalls) stalls.push_back(fmt::format(R"("{}": {})", cause, cycles));
+  return fmt::format(R"("clock_hertz": {}, {}, "design": {{{}}}, "stalls": {{{}}}, )", kernel.clock_hertz,
+                     area_json(kernel.area), area_json(kernel.design_area), fmt::join(stalls, ", "));
+}
+
 }  // namespace
 
 Statistics::Statistics(Simulation& simulation, const DeviceProperties& device, Focus& focus, const Mix* mix,
@@ -76,10 +87,7 @@ void Statistics::write_kernel(const Running& running, bool finished) {
   std::vector<std::uint64_t> changes = counter_values(simulation_);
   std::ranges::transform(changes, running.counters_at_start, changes.begin(), std::minus());
   if (is_timed()) fmt::format_to(out, R"("energy": {}, )", energy_.json(changes, end - kernel.start));
-  if (kernel.device == "fpga") {
-    fmt::format_to(out, R"("clock_hertz": {}, "alms": {}, "ram_blocks": {}, "dsps": {}, )", kernel.clock_hertz,
-                   kernel.alms, kernel.ram_blocks, kernel.dsps);
-  }
+  if (kernel.device == "fpga") line.append(circuit_json(kernel));
   line.append(std::string_view(R"("counters": {)"));
   for (std::size_t index = 0; index < columns_.size(); ++index) {
     const fmt::format_int change(changes[index]);

@@ -30,7 +30,6 @@ constexpr DeviceTraits gpu_traits{.kind = DeviceKind::gpu,
                                   .fewest_groups = 1,
                                   .local_memory = CL_LOCAL,
                                   .keeps_single_denormals = false,
-                                  .has_images = true,
                                   .integer_vector_bytes = 4,
                                   .float_vector_bytes = 4};
 
@@ -45,7 +44,6 @@ constexpr DeviceTraits cpu_traits{.kind = DeviceKind::cpu,
                                   .fewest_groups = 16,
                                   .local_memory = CL_GLOBAL,
                                   .keeps_single_denormals = true,
-                                  .has_images = true,
                                   .integer_vector_bytes = 16,
                                   .float_vector_bytes = 32};
 
@@ -61,7 +59,6 @@ constexpr DeviceTraits fpga_traits{.kind = DeviceKind::fpga,
                                    .fewest_groups = 1,
                                    .local_memory = CL_LOCAL,
                                    .keeps_single_denormals = false,
-                                   .has_images = false,
                                    .integer_vector_bytes = 4,
                                    .float_vector_bytes = 4};
 
@@ -129,7 +126,6 @@ Info device_info(Device& device, cl_device_info name) {
   const auto width = [](cl_uint vector_bytes, cl_uint element_bytes) {
     return std::max(vector_bytes / element_bytes, 1U);
   };
-  const auto with_images = [&](auto limit) { return traits.has_images ? limit : 0; };
   switch (name) {
     // Identity
     case CL_DEVICE_TYPE: return traits.type;
@@ -222,21 +218,21 @@ Info device_info(Device& device, cl_device_info name) {
     case CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE:
     case CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES: return DeviceQueue::limit(device, name);
 
-    // Images. Programs divide by the sizes before they find that a device has none.
-    case CL_DEVICE_IMAGE_SUPPORT: return traits.has_images;
-    case CL_DEVICE_MAX_READ_IMAGE_ARGS: return with_images(128U);
+    // Images
+    case CL_DEVICE_IMAGE_SUPPORT: return true;
+    case CL_DEVICE_MAX_READ_IMAGE_ARGS: return 128U;
     case CL_DEVICE_MAX_WRITE_IMAGE_ARGS:
-    case CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS: return with_images(64U);
-    case CL_DEVICE_MAX_SAMPLERS: return with_images(16U);
-    case CL_DEVICE_IMAGE_PITCH_ALIGNMENT: return with_images(1U);
-    case CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT: return with_images(cl_uint{gcn::ImageResource::alignment});
+    case CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS: return 64U;
+    case CL_DEVICE_MAX_SAMPLERS: return 16U;
+    case CL_DEVICE_IMAGE_PITCH_ALIGNMENT: return 1U;
+    case CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT: return cl_uint{gcn::ImageResource::alignment};
     case CL_DEVICE_IMAGE2D_MAX_WIDTH:
     case CL_DEVICE_IMAGE2D_MAX_HEIGHT: return Image::longest_side;
     case CL_DEVICE_IMAGE3D_MAX_WIDTH:
     case CL_DEVICE_IMAGE3D_MAX_HEIGHT:
     case CL_DEVICE_IMAGE3D_MAX_DEPTH: return Image::longest_3d_side;
-    case CL_DEVICE_IMAGE_MAX_BUFFER_SIZE: return with_images(Image::longest_buffer);
-    case CL_DEVICE_IMAGE_MAX_ARRAY_SIZE: return with_images(Image::most_layers);
+    case CL_DEVICE_IMAGE_MAX_BUFFER_SIZE: return Image::longest_buffer;
+    case CL_DEVICE_IMAGE_MAX_ARRAY_SIZE: return Image::most_layers;
 
     case CL_DEVICE_CORE_TEMPERATURE_INTELFPGA: require(device.is_fpga(), CL_INVALID_VALUE); return cl_int{0};
 

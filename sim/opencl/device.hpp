@@ -25,7 +25,6 @@ struct DeviceTraits {
   std::size_t fewest_groups;   // that a launch is cut into if the program gives no size
   cl_device_local_mem_type local_memory;
   bool keeps_single_denormals;
-  bool has_images;
   cl_uint integer_vector_bytes;
   cl_uint float_vector_bytes;
 };

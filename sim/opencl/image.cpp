@@ -52,10 +52,6 @@ struct ImageDescriptor {
 };
 static_assert(offsetof(ImageDescriptor, plain) == plain_image_offset);
 
-bool has_images(const Context& context) {
-  return std::ranges::any_of(context.devices(), [](const Device* device) { return device->traits().has_images; });
-}
-
 }  // namespace
 
 Image::Image(Context& context, cl_mem_flags flags, const ImageLayout& layout, void* host_memory)
@@ -122,14 +118,6 @@ std::shared_ptr<Image> image_for(const gcn::KernelArgument& argument, cl_mem han
   return image;
 }
 
-void check_has_images(const Context& context) { require(has_images(context), CL_INVALID_OPERATION); }
-
-void check_images_run_on(const Device& device, const gcn::KernelInfo& kernel) {
-  require(device.traits().has_images ||
-              std::ranges::count(kernel.arguments, gcn::ArgumentKind::image, &gcn::KernelArgument::kind) == 0,
-          CL_INVALID_OPERATION);
-}
-
 namespace {
 
 std::array<std::size_t, 3> checked_image_size(const ImageShape& shape, const cl_image_desc& description) {
@@ -184,7 +172,6 @@ cl_mem create_image_on(MemoryObject& parent, cl_mem_flags flags, ImageLayout lay
 
 cl_mem create_image(Context& context, cl_mem_flags flags, const cl_image_format* format,
                     const cl_image_desc* description, void* host_memory) {
-  check_has_images(context);
   require(description && description->num_mip_levels == 0 && description->num_samples == 0,
           CL_INVALID_IMAGE_DESCRIPTOR);
   const ImageShape& shape = shape_of(description->image_type);
@@ -226,12 +213,12 @@ cl_mem create_3d_image(Context& context, cl_mem_flags flags, const cl_image_form
                               {CL_MEM_OBJECT_IMAGE3D, width, height, depth, 0, row_pitch, slice_pitch}, host_memory);
 }
 
-void get_image_formats(Context& context, cl_mem_flags flags, cl_mem_object_type type, cl_uint capacity,
+void get_image_formats(Context&, cl_mem_flags flags, cl_mem_object_type type, cl_uint capacity,
                        cl_image_format* formats, cl_uint* count) {
   check_memory_flags(flags & ~cl_mem_flags{CL_MEM_KERNEL_READ_AND_WRITE});
   shape_of(type, CL_INVALID_VALUE);
   require(capacity > 0 || !formats, CL_INVALID_VALUE);
-  const auto all = has_images(context) ? ImageFormat::supported(type, flags) : std::vector<cl_image_format>{};
+  const auto all = ImageFormat::supported(type, flags);
   if (formats) std::copy_n(all.begin(), std::min<std::size_t>(capacity, all.size()), formats);
   if (count) *count = all.size();
 }

@@ -47,8 +47,4 @@ private:
 // Fails unless the handle is of an image that suits the kernel's argument.
 std::shared_ptr<Image> image_for(const gcn::KernelArgument& argument, cl_mem handle);
 
-// These fail unless the device, or one of the context's, has images.
-void check_has_images(const Context& context);
-void check_images_run_on(const Device& device, const gcn::KernelInfo& kernel);
-
 }  // namespace triveni::opencl

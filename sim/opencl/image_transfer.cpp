@@ -17,7 +17,6 @@ struct ImagePart {
 
 ImagePart part_of(const Queue& queue, const Image& image, const std::size_t* origin, const std::size_t* region) {
   require(&image.context() == &queue.context(), CL_INVALID_CONTEXT);
-  require(queue.device().traits().has_images, CL_INVALID_OPERATION);
   const ImageLayout& layout = image.layout();
   driver::Extent extent = extent_of(region);
   require(origin != nullptr, CL_INVALID_VALUE);

@@ -6,7 +6,6 @@
 #include "sim/opencl/device.hpp"
 #include "sim/opencl/device_queue.hpp"
 #include "sim/opencl/entry.hpp"
-#include "sim/opencl/image.hpp"
 #include "sim/opencl/kernel.hpp"
 #include "sim/opencl/printf.hpp"
 #include "sim/opencl/submission.hpp"
@@ -91,7 +90,6 @@ void launch_kernel(Queue& queue, Kernel& kernel, const Range& range, Submission 
                         .grid = checked_grid(range),
                         .device = device.traits().kind};
   launch.group = checked_group(variant, range, launch.grid);
-  check_images_run_on(device, variant.info);
   require(device.properties().coherent || !kernel.needs_coherence(), CL_INVALID_OPERATION);
   launch.arguments = kernel.arguments_for(variant, submission);
   const std::uint64_t local_bytes = kernel.lay_out_local_memory(variant, launch.arguments);

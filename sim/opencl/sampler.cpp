@@ -7,7 +7,6 @@
 #include "sim/isa/image_layout.h"
 #include "sim/isa/image_resource.hpp"
 #include "sim/opencl/entry.hpp"
-#include "sim/opencl/image.hpp"
 
 namespace triveni::opencl {
 namespace {
@@ -57,7 +56,6 @@ Sampler::Sampler(Context& context, const Modes& modes)
 namespace {
 
 cl_sampler create_sampler(Context& context, cl_bool normalised, cl_addressing_mode addressing, cl_filter_mode filter) {
-  check_has_images(context);
   return Sampler::create(context, Sampler::Modes{normalised, addressing, filter});
 }
 

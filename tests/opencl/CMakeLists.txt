@@ -51,7 +51,7 @@ target_link_libraries(image_oracle PRIVATE OpenCL::OpenCL GTest::gmock)
 add_test(NAME opencl.images.pocl COMMAND image_oracle --record=images.txt)
 set_tests_properties(opencl.images.pocl PROPERTIES FIXTURES_SETUP pocl_images ENVIRONMENT
                      "OCL_ICD_VENDORS=/etc/OpenCL/vendors/pocl.icd;POCL_CACHE_DIR=${PROJECT_BINARY_DIR}/tests/pocl-cache")
-foreach(way mode=functional mode=cycle device=cpu)
+foreach(way mode=functional mode=cycle device=cpu device=fpga)
   string(REGEX REPLACE ".*=" "" name ${way})
   add_test(NAME opencl.images.${name} COMMAND ${triveni} run --quiet --${way} --out images.${name} --
                                               $<TARGET_FILE:image_oracle> --compare=images.txt)

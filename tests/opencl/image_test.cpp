@@ -250,8 +250,9 @@ TEST_P(SoftwareImages, EveryFormatGivesTheBitsThatTheTextureUnitDoes) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(EachDevice, Images, ::testing::Values(CL_DEVICE_TYPE_GPU, CL_DEVICE_TYPE_CPU));
-INSTANTIATE_TEST_SUITE_P(EachDevice, SoftwareImages, ::testing::Values(CL_DEVICE_TYPE_CPU));
+INSTANTIATE_TEST_SUITE_P(EachDevice, Images,
+                         ::testing::Values(CL_DEVICE_TYPE_GPU, CL_DEVICE_TYPE_CPU, CL_DEVICE_TYPE_ACCELERATOR));
+INSTANTIATE_TEST_SUITE_P(EachDevice, SoftwareImages, ::testing::Values(CL_DEVICE_TYPE_CPU, CL_DEVICE_TYPE_ACCELERATOR));
 
 }  // namespace
 }  // namespace triveni::testing

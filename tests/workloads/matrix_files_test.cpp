@@ -115,6 +115,8 @@ TEST(MatrixFiles, ARefusalNamesTheLineAndTheCause) {
            {"0 1\n1 -2\n", "m:2: the target must be"},
            {"0 1\n16777216 2\n", "m:2: the source must be a whole number from 0 to 16777215"},
            {"0 1\n1 2 3\n", "m:2: expected 2 fields"},
+           {"from,to,weight\n0,1,\n1,2,\n", "m:2: the headings promise a weight"},
+           {"0 1 \u22122\n", "is not a number; write it in ASCII"},
            {"0;1;0,5\n", "m:1: '0,5' is not a number; write it with a decimal point"},
            {std::string("\x1f\x8b\x08\0", 4), "m:1: this is not text; unpack"},
            {std::string(70000, '1'), "m:1: the line is longer than 65536 bytes"},

@@ -35,7 +35,7 @@ bool read_heading(TextFile& file, EdgeColumns& columns) {
   const auto target = find_heading(words, {"target", "dst", "dest", "destination", "tonodeid", "column", "col", "to"});
   if (source && target) {
     const auto weight = find_heading(words, {"weight", "w", "value", "val", "cost", "length", "distance", "sign"});
-    columns = {*source, *target, weight, file.line_is_comment() ? words.size() : 0, columns.plain_headings};
+    columns = {*source, *target, weight, file.line_is_comment() ? words.size() : 0, columns.plain_headings, true};
   }
   return true;
 }
@@ -46,6 +46,8 @@ EntryList read_edge_list(TextFile& file, EdgeColumns columns, EntryList::Symmetr
   if (columns.comment_words != 0 && columns.comment_words != field_count) columns = {};  // it was only a remark
   if (field_count <= std::max(columns.source, columns.target))
     file.refuse("expected the numbers of two vertices, not " + in_quotes(file.line()));
+  if (columns.weight >= field_count && columns.are_named)
+    file.refuse("the headings promise a weight, but there is none in " + in_quotes(file.line()));
   if (columns.weight >= field_count) columns.weight.reset();
 
   EntryList list{.first_index = 1, .symmetry = symmetry};

@@ -35,6 +35,7 @@ struct EdgeColumns {
   std::optional<std::size_t> weight = 2;
   std::size_t comment_words = 0;  // of the comment that named them, if one did
   int plain_headings = 0;
+  bool are_named = false;
 };
 
 // Whether the line is one of those above the data: a comment, a title or the columns' headings.

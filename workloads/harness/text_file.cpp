@@ -143,7 +143,8 @@ float TextFile::real_number(std::string_view field) const {
   const std::optional<double> value = parse_real(field);
   if (!value) {
     const bool has_comma = field.find(',') != std::string_view::npos;
-    refuse(in_quotes(field) + " is not a number" + (has_comma ? "; write it with a decimal point and no commas" : ""));
+    refuse(in_quotes(field) + " is not a number; write it " +
+           (has_comma ? "with a decimal point and no commas" : "in ASCII, like -1.5e3"));
   }
   if (!(std::abs(*value) <= std::numeric_limits<float>::max())) refuse(in_quotes(field) + " is not a finite float");
   return static_cast<float>(*value);

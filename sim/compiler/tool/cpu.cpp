@@ -6,8 +6,7 @@ namespace triveni::compiler::cpu {
 
 // With AVX, vectors are passed as the built-in functions expect them.
 Dialect dialect() {
-  return common_dialect(Target::cpu, {"--target=x86_64-pc-linux-gnu", "-mavx", "-fPIC", "-Wno-psabi", "-D__CPU__",
-                                      "-D__IMAGE_SUPPORT__=1"});
+  return common_dialect(Target::cpu, {"--target=x86_64-pc-linux-gnu", "-mavx", "-fPIC", "-Wno-psabi", "-D__CPU__"});
 }
 
 std::string make_executable(Workshop& workshop, const std::string& bitcode) {

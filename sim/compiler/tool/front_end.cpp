@@ -82,7 +82,8 @@ Dialect common_dialect(Target target, Words arguments, std::string prelude) {
     prelude += fmt::format("#define {0} 1\n#pragma OPENCL EXTENSION {0} : begin\n", extension);
   }
   prelude += media_prelude();
-  arguments.insert(arguments.end(), {"-Xclang", extensions, "-D__OPENCL_VERSION__=200", "-Wno-format"});
+  arguments.insert(arguments.end(),
+                   {"-Xclang", extensions, "-D__OPENCL_VERSION__=200", "-D__IMAGE_SUPPORT__=1", "-Wno-format"});
   return {std::move(arguments), std::move(prelude)};
 }
 

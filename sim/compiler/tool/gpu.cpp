@@ -81,8 +81,7 @@ Words device_libraries(const std::string& bitcode, const Options& options) {
 
 Dialect dialect() {
   Words arguments = target_arguments();
-  arguments.insert(arguments.end(),
-                   {"-D__GPU__", "-D__Spectre__", "-D__IMAGE_SUPPORT__=1", "-I", beside_tool("../../include")});
+  arguments.insert(arguments.end(), {"-D__GPU__", "-D__Spectre__", "-I", beside_tool("../../include")});
   return common_dialect(Target::gpu, arguments, printf_macro() + enqueue_prelude);
 }
 
