@@ -18,8 +18,11 @@ instances:
     memory_size: 4 GiB
     interleave: 1 KiB
     load_time: 100 ms
-    launch_time: 18 us
-    finish_time: 18 us
+    request_cycles: 2
+    memory_latency: 20
+    launch_time: 32 us
+    finish_time: 4 us
+    wake_time: 28 us
   fpga.dram:
     type: dram
     copies: fpga.dram.channels
@@ -28,7 +31,12 @@ instances:
     ranks: 1
     banks: 8
     row_size: 8 KiB
-    command_rate: 1
+    bank_order: plain
+    scheduler: fcfs
+    read_queue: 8
+    write_queue: 4
+    latency: 170
+    command_rate: 3
     t_cl: 11
     t_cwl: 8
     t_rcd: 11

@@ -12,8 +12,8 @@ instances:
     interface_alms: 36000
     interface_ram_blocks: 228
     memory_size: 8 GiB
-    launch_time: 33 us
-    finish_time: 33 us
+    launch_time: 62 us
+    wake_time: 0 us
   fpga.dram: {t_rfc: 260 ns}
   # Eight lanes of generation 3.
   fpga.dma: {to_device: 6.4 GB/s, to_host: 6.4 GB/s}

@@ -116,7 +116,9 @@ void Datapath::add_access(Index stage, Value value) {
                                  job_.add_stall(Cause::local_memory, node.place)});
     add_step(stage, {arbitrate_step, 0, predicate, address, constant}, &arbitrated_sites_.back());
   }
-  if (!unit.aligned && unit.style < Unit::Style::stall_free && value == unit.accesses.front()) {
+  if (unit.stride != 0 && value == unit.accesses.front()) add_step(stage, {follow_step, 0, predicate, address}, place);
+  if (!unit.aligned && unit.style < Unit::Style::stall_free && unit.style != Unit::Style::streaming &&
+      value == unit.accesses.front()) {
     wide_sites_.push_back({station, unit.bytes, std::max<std::uint64_t>(line_bytes, std::bit_ceil(unit.bytes))});
     add_step(stage, {split_step, 0, predicate, address, constant}, &wide_sites_.back());
   }

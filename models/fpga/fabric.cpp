@@ -91,7 +91,7 @@ private:
     const Loading loading = std::exchange(loading_, {});
     Context context{*this, parameters_, counters_, interconnect_, *loading.design, loading.data, properties().coherent};
     loaded_ = std::make_unique<LoadedDesign>(loading.design, std::move(context),
-                                             KernelUnit::Times{launch_time_, finish_time_});
+                                             KernelUnit::Times{launch_time_, finish_time_, sleep_after_, wake_time_});
     ++counters_.images_loaded;
     loading.done();
   }
@@ -118,6 +118,9 @@ private:
   Param launch_time_{this, "launch_time", {time, 2 * microsecond, 0, second, "From a launch to its first work-item"}};
   Param finish_time_{
       this, "finish_time", {time, 2 * microsecond, 0, second, "From a kernel's end to the host's hearing of it"}};
+  Param sleep_after_{
+      this, "sleep_after", {time, 20 * microsecond, 0, second, "Kernel time after which the host sleeps"}};
+  Param wake_time_{this, "wake_time", {time, 0, 0, second, "What a sleeping host adds to finish_time"}};
   Parameters parameters_{this};
   FabricCounters counters_{this};
   EnergyCost operation_energy_{

@@ -15,6 +15,7 @@ void Interconnect::prepare(bool is_coherent) {
     memory_[index].target()->receive_share_of(interleaving_);
   }
   free_at_.resize(memory_.size());
+  request_time_ = owner_.clock().time(parameters_.request_cycles);
 }
 
 void Interconnect::serve(const Context& context) {
@@ -23,6 +24,7 @@ void Interconnect::serve(const Context& context) {
     request.unit = nullptr;
   }
   is_interleaved_ = context.design.program.interleaved;
+  period_ = context.period;
   line_time_ = std::max(context.period, owner_.clock().period());
 }
 
@@ -38,18 +40,22 @@ void Interconnect::recycle(LineRequest& request) {
   spare_.push_back(&request);
 }
 
-void Interconnect::send(LineRequest& request, Time time) {
-  const std::size_t target =
-      is_interleaved_ ? interleaving_.part(request.line / line_bytes) : request.bank % memory_.size();
-  const Time start = std::max(time, free_at_[target]);
-  free_at_[target] = start + line_time_;
-  (request.request == Request::read ? counters_.bytes_read : counters_.bytes_written) += line_bytes;
+void Interconnect::send(std::span<LineRequest* const> burst) {
+  Time time = owner_.now();
+  for (LineRequest* request : burst) {
+    const std::size_t target =
+        is_interleaved_ ? interleaving_.part(request->line / line_bytes) : request->bank % memory_.size();
+    const Time start = std::max(std::exchange(time, time + period_), free_at_[target]);
+    const Time shortfall = request_time_ - std::min(request_time_, burst.size() * line_time_);
+    free_at_[target] = start + line_time_ + (request == burst.back() ? shortfall : 0);
+    (request->request == Request::read ? counters_.bytes_read : counters_.bytes_written) += line_bytes;
 
-  Message& message = owner_.messages().make(request.request, request.line, start);
-  message.mask = hollow;
-  message.memory_type = is_coherent_ ? request.type : MemoryType::cached;
-  message.tag = reinterpret_cast<std::uint64_t>(&request);
-  memory_[target].send(message);
+    Message& message = owner_.messages().make(request->request, request->line, start);
+    message.mask = hollow;
+    message.memory_type = is_coherent_ ? request->type : MemoryType::cached;
+    message.tag = reinterpret_cast<std::uint64_t>(request);
+    memory_[target].send(message);
+  }
 }
 
 void Interconnect::on_response(Message& message) {

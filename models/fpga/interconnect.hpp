@@ -29,7 +29,7 @@ public:
   void serve(const Context& context);
 
   LineRequest& make(const LineRequest& request);
-  void send(LineRequest& request, Time time);
+  void send(std::span<LineRequest* const> burst);
   void recycle(LineRequest& request);
 
 private:
@@ -42,7 +42,9 @@ private:
   bool is_coherent_ = false;
   bool is_interleaved_ = true;
   Interleaving interleaving_{1, 1};
+  Time period_ = 0;  // of the kernels
   Time line_time_ = 0;
+  Time request_time_ = 0;
   std::vector<Time> free_at_;  // for each target
   std::deque<LineRequest> requests_;
   std::vector<LineRequest*> spare_;

@@ -62,7 +62,7 @@ void KernelUnit::start() {
   job_.vigil.rouse();
   job_.record.number = simulation.observers().kernels_started++;
   for (Observer* observer : simulation.observers().of_kernels) observer->kernel_started(job_.record);
-  job_.launch.started(context_.now());
+  job_.launch.started();
 }
 
 void KernelUnit::finish() {
@@ -87,15 +87,15 @@ void KernelUnit::finish() {
   for (Observer* observer : observers.of_kernels) observer->kernel_finished(record);
   --job_.vigil.launches;
   job_.vigil.rouse();
-  tell_host_.set(context_.now() + times_.finish);
+  const bool host_sleeps = record.end - record.start > times_.sleep_after;
+  tell_host_.set(context_.now() + times_.finish + (host_sleeps ? times_.wake : 0));
 }
 
 void KernelUnit::tell_host() {
   launches_.pop_front();
   if (!launches_.empty()) start_.set(context_.edge_at(context_.now() + times_.launch));
   // Last, and from a copy: the host may answer by loading another design.
-  const Time end = job_.record.end;
-  std::exchange(job_.launch.completed, {})(end);
+  std::exchange(job_.launch.completed, {})();
 }
 
 std::string KernelUnit::describe_waits() const {

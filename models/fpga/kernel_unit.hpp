@@ -8,8 +8,10 @@ namespace triveni::fpga {
 class KernelUnit {
 public:
   struct Times {
-    Time launch;  // from the host's call to the first work-item
-    Time finish;  // from the last store to the host's hearing of it
+    Time launch;       // from the host's call to the first work-item
+    Time finish;       // from the last store to the host's hearing of it
+    Time sleep_after;  // a host that has waited this long
+    Time wake;         // takes this much longer to hear
   };
 
   KernelUnit(Context& context, const Circuit& circuit, Vigil& vigil, std::deque<ChannelQueue>& channels, Times times);

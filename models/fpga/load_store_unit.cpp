@@ -21,8 +21,7 @@ LoadStoreUnit::LoadStoreUnit(Job& job, Station& station, const Unit& design, std
 
 void LoadStoreUnit::reset() {
   buffer_ = {};
-  recent_line_ = no_line;
-  stream_line_ = no_line;
+  restart_stream();
   std::ranges::fill(own_tags_, no_line);
 }
 
@@ -100,8 +99,7 @@ void LoadStoreUnit::join_burst(Address line) {
 }
 
 void LoadStoreUnit::send_burst() {
-  Time time = context_.now();
-  for (LineRequest* line : burst_) context_.interconnect.send(*line, std::exchange(time, time + context_.period));
+  context_.interconnect.send(burst_);
   burst_.clear();
   if (tags_.empty()) recent_line_ = no_line;
 }
@@ -113,26 +111,35 @@ void LoadStoreUnit::check_burst() {
   is_crowded || deadline <= context_.now() ? send_burst() : timeout_.set(deadline);
 }
 
+void LoadStoreUnit::restart_stream() {
+  for (LineRequest* unwanted : std::exchange(read_ahead_, {})) deliver(*unwanted);
+  recent_line_ = stream_line_ = no_line;
+  lines_streamed_ = 0;
+}
+
+// It has one burst under way at first, and dares more the longer the stream has lasted.
 void LoadStoreUnit::stream(Address line) {
-  if (line != stream_line_) {
-    for (LineRequest* unwanted : std::exchange(read_ahead_, {})) deliver(*unwanted);
+  if (line - stream_line_ >= read_ahead_.size() * line_bytes) {
+    if (line != stream_line_) restart_stream();
+    stream_line_ = line;
   }
-  // Whole bursts, as soon as there is room for one.
-  const std::uint64_t most = context_.parameters.read_ahead;
-  if (read_ahead_.empty() || read_ahead_.size() + context_.parameters.burst_lines <= most) {
-    Time time = context_.now();
-    for (Address next; read_ahead_.size() < most && buffer_.holds(next = line + read_ahead_.size() * line_bytes);) {
-      read_ahead_.push_back(&request(Request::read, next, nullptr));
-      read_ahead_.back()->is_read_ahead = true;
-      context_.interconnect.send(*read_ahead_.back(), std::exchange(time, time + context_.period));
-    }
+  const Parameters& parameters = context_.parameters;
+  const std::uint64_t window = std::min<std::uint64_t>(parameters.read_ahead, 4 * lines_streamed_++);
+  const auto next_line = [&] { return stream_line_ + read_ahead_.size() * line_bytes; };
+  while ((read_ahead_.empty() || read_ahead_.size() + parameters.burst_lines <= window) && buffer_.holds(next_line())) {
+    do {
+      burst_.push_back(&request(Request::read, next_line(), nullptr));
+      burst_.back()->is_read_ahead = true;
+      read_ahead_.push_back(burst_.back());
+    } while (burst_.size() < std::min<std::uint64_t>(parameters.burst_lines, parameters.read_ahead) &&
+             buffer_.holds(next_line()));
+    send_burst();
   }
-  LineRequest& wanted = *read_ahead_.front();
-  read_ahead_.pop_front();
-  stream_line_ = line + line_bytes;
-  wanted.waiter = &station_.token();
-  ++wanted.waiter->awaited_lines;
-  deliver(wanted);
+  for (; stream_line_ <= line; stream_line_ += line_bytes, read_ahead_.pop_front()) {
+    LineRequest& oldest = *read_ahead_.front();
+    if (stream_line_ == line) ++(oldest.waiter = &station_.token())->awaited_lines;
+    deliver(oldest);
+  }
 }
 
 bool LoadStoreUnit::has_room(Timer& retry) {

@@ -28,6 +28,11 @@ public:
   // In another buffer, across pages or nowhere. Copies to or from `value`, or throws an Error.
   void access_slowly(Address address, std::span<std::byte> value, bool writes);
 
+  // A streaming unit among work-items sees the address of each, whatever its predicate.
+  void follow(Address address) {
+    if (std::exchange(expected_, address + design_.stride) != address) restart_stream();
+  }
+
   bool has_room(Timer& retry);
   void on_response(LineRequest& request, Time time);
 
@@ -41,6 +46,7 @@ private:
   void join_burst(Address line);
   void send_burst();
   void check_burst();
+  void restart_stream();
   void stream(Address line);
   void deliver(LineRequest& request);
 
@@ -65,6 +71,8 @@ private:
 
   std::deque<LineRequest*> read_ahead_;  // the lines from `stream_line_` on
   Address stream_line_ = no_line;
+  std::uint64_t lines_streamed_ = 0;
+  Address expected_ = no_line;
 };
 
 }  // namespace triveni::fpga

@@ -152,6 +152,11 @@ const Step* split_step(const Step* step, std::uint64_t* wires) {
   TRIVENI_NEXT_STEP(step, wires);
 }
 
+const Step* follow_step(const Step* step, std::uint64_t* wires) {
+  site_of<LoadStoreUnit>(step).follow(wires[step->b]);
+  TRIVENI_NEXT_STEP(step, wires);
+}
+
 const Step* arbitrate_step(const Step* step, std::uint64_t* wires) {
   if (wires[step->a] != 0) {
     const auto& site = site_of<ArbitratedSite>(step);

@@ -32,6 +32,9 @@ struct WideSite {
 };
 const Step* split_step(const Step* step, std::uint64_t* wires);
 
+// Tells the LoadStoreUnit of the address in wire `b`.
+const Step* follow_step(const Step* step, std::uint64_t* wires);
+
 // Books a port of the bank that wire `b` addresses.
 struct ArbitratedSite {
   Station& station;

@@ -13,7 +13,7 @@ DramBurst DramDevices::locate(std::uint64_t line_number) const {
   const std::uint64_t stripe = line_number / lines_in_row_;
   const std::uint64_t row = stripe / all_banks_;
   // Row bits shuffle the banks; otherwise arrays a power of two apart would fight over one bank.
-  const std::uint64_t shuffle = row ^ row >> 4 ^ row >> 8 ^ row >> 12;
+  const std::uint64_t shuffle = shuffles_banks_ ? row ^ row >> 4 ^ row >> 8 ^ row >> 12 : 0;
   return {.bank = static_cast<std::uint32_t>((stripe + shuffle) % all_banks_), .row = static_cast<std::uint32_t>(row)};
 }
 

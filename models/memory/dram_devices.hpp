@@ -54,6 +54,7 @@ private:
   Param rank_count_{channel_, "ranks", {Unit::count, 2, 1, 8, "Ranks on each channel"}};
   Param bank_count_{channel_, "banks", {Unit::count, 8, 1, 64, "Banks in each rank"}};
   Param row_size_{channel_, "row_size", {Unit::bytes, 8 * kibibyte, 512, 64 * kibibyte, "A row across a rank"}};
+  TextParam bank_order_{channel_, "bank_order", {"shuffled", {"shuffled", "plain"}, "How rows are dealt to the banks"}};
   Param read_{channel_, "t_cl", {Unit::cycles, 9, 1, 1000, "From a read command to its data"}};
   Param write_{channel_, "t_cwl", {Unit::cycles, 10, 1, 1000, "From a write command to its data"}};
   Param activate_{channel_, "t_rcd", {Unit::cycles, 11, 1, 1000, "From opening a row to using it"}};
@@ -82,6 +83,7 @@ private:
                              {2472 * milliwatt, "What a rank draws besides while it refreshes",
                               1.0 * rank_count_* refresh_time_ / refresh_interval_}};
 
+  bool shuffles_banks_ = *bank_order_ == "shuffled";
   Divisor lines_in_row_{row_size_ / line_bytes};
   Divisor banks_in_rank_{bank_count_};
   Divisor all_banks_{rank_count_ * bank_count_};

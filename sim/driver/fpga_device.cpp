@@ -124,11 +124,11 @@ void FpgaDevice::start(const Job& job) {
                    .group = item_by_item ? std::array{1U, 1U, 1U} : launch.group,
                    .local_bytes = launch.local_bytes,
                    .arguments = launch.arguments,
-                   .started = [this, id = job.id](Time time) { listener_({id, Notice::Kind::started, time}); },
+                   .started = [this, id = job.id] { listener_({id, Notice::Kind::started, simulation_.core().now()}); },
                    .completed =
-                       [this, id = job.id](Time time) {
+                       [this, id = job.id] {
                          --running_;
-                         listener_({id, Notice::Kind::completed, time});
+                         listener_({id, Notice::Kind::completed, simulation_.core().now()});
                          if (running_ == 0) start_waiting();
                        }});
 }

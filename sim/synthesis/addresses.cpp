@@ -103,25 +103,25 @@ std::optional<std::int64_t> Addresses::stride(Value access, Index loop) const {
   return total;
 }
 
-bool Addresses::is_linear_in_global_id(Value access, std::int64_t bytes) const {
+std::int64_t Addresses::stride_by_global_id(Value access) const {
   const auto is_query = [&](Value value, Query query) {
     return graph_.nodes[value].kind == Kind::query && graph_.nodes[value].immediate == query;
   };
-  bool steps = false;
+  std::int64_t step = 0;
   bool spans_groups = false;
   for (const auto& [value, factor] : *terms_[of(access).terms]) {
     if (nest_.is_fixed(value)) continue;
     const Node& node = graph_.nodes[value];
     const bool is_product = node.kind == Kind::operation && node.op == Operator::multiply;
     if (is_query(value, query_local_id)) {
-      steps = factor == bytes;
+      step = factor;
     } else if (is_query(value, query_group_id) || (is_product && is_group_start(node))) {
       spans_groups = true;
     } else {
-      return false;
+      return 0;
     }
   }
-  return steps && spans_groups;
+  return spans_groups ? step : 0;
 }
 
 bool Addresses::is_group_start(const Node& product) const {

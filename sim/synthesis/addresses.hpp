@@ -25,8 +25,8 @@ public:
   std::uint64_t granule(Value access) const;
   // How far the address moves in an iteration of the loop, if that is a constant.
   std::optional<std::int64_t> stride(Value access, Index loop) const;
-  // Whether it moves by `bytes` from one token to the next, and depends on no other axis and on no data.
-  bool is_linear_in_global_id(Value access, std::int64_t bytes) const;
+  // How far it moves from one token to the next, if it depends on no other axis and on no data; else 0.
+  std::int64_t stride_by_global_id(Value access) const;
 
   bool may_share_memory(Value first, Value second) const;
   // Within one iteration of a loop that has both in its own body.

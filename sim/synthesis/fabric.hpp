@@ -24,9 +24,8 @@ public:
     std::array<std::uint32_t, 3> group{1, 1, 1};  // one that the circuit allows
     std::uint32_t local_bytes = 0;                // the kernel's own and its arguments' together
     std::vector<std::byte> arguments;             // at least Kernel::argument_bytes
-    // The host hears of each some time after the fact, which is the argument.
-    std::function<void(Time)> started;
-    std::function<void(Time)> completed;
+    std::function<void()> started;
+    std::function<void()> completed;  // when the host hears of it, which is where the vendor's driver takes the time
   };
 
   virtual ~Fabric() = default;

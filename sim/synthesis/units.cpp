@@ -20,6 +20,12 @@ public:
     for (Value value = 0; value < graph_.nodes.size(); ++value) {
       const Kind kind = graph_.nodes[value].kind;
       if (is_access(kind)) accesses.push_back(value);
+      if (kind == Kind::query && !analysis_.nest.is_fixed(value) && !graph_.single_work_item) {
+        moved_by_id_.push_back(dependants(graph_, [&](Value other) {
+          return graph_.nodes[other].kind == Kind::query &&
+                 graph_.nodes[other].immediate == graph_.nodes[value].immediate;
+        }));
+      }
       if (kind == Kind::store || kind == Kind::atomic) writers_.try_emplace(access_of(value).memory, value);
     }
     std::ranges::sort(accesses, {}, [&](Value access) {
@@ -69,6 +75,7 @@ private:
 
   void choose_style(Unit& unit) const {
     unit.style = style_of(unit);
+    if (unit.style == Unit::Style::streaming && !graph_.single_work_item) unit.stride = item_stride(unit);
     if (unit.style != Unit::Style::cached) return;
     const std::uint32_t asked = access_of(unit.accesses.front()).cache_bytes;
     unit.cache_bytes =
@@ -86,28 +93,58 @@ private:
     if (access.hint == Access::Hint::cached) return cached;
     if (graph_.memories[unit.memory].is_constant) return constant_cache;
 
-    const bool may_change = access.is_volatile || std::ranges::any_of(writers_, [&](const auto& writer) {
-                              return addresses_.may_share_memory(first, writer.second);
-                            });
-    if (may_change) return burst_coalesced;
-    if (!reads_each_byte_once(unit)) return cached;
-    return graph_.single_work_item && analysis_.nest.loop_of(first) != none ? streaming : burst_coalesced;
+    if (access.is_volatile) return burst_coalesced;
+
+    const Index loop = analysis_.nest.loop_of(first);
+    const Value writer = first_writer(first);
+    if (graph_.single_work_item) {
+      if (writer != no_value || loop == none) return burst_coalesced;
+      if (analysis_.nest.loops()[loop].parent == none && addresses_.stride(first, loop) == unit.bytes) return streaming;
+    } else if (loop == none && writer > first && item_stride(unit) != 0) {
+      return streaming;
+    }
+    return writer == no_value && (moved_by_data_[graph_.nodes[first].operands[1]] || repeats(first)) ? cached
+                                                                                                     : burst_coalesced;
   }
 
-  // Each token reads on from where the one before it stopped, so a cache would never hit.
-  bool reads_each_byte_once(const Unit& unit) const {
-    const Value first = unit.accesses.front();
-    const Index loop = analysis_.nest.loop_of(first);
-    if (!graph_.single_work_item) return loop == none && addresses_.is_linear_in_global_id(first, unit.bytes);
-    if (loop == none) return true;
-    return analysis_.nest.loops()[loop].parent == none && addresses_.stride(first, loop) == unit.bytes;
+  Value first_writer(Value load) const {
+    Value first = no_value;
+    for (const auto& [memory, writer] : writers_) {
+      if (addresses_.may_share_memory(load, writer)) first = std::min(first, writer);
+    }
+    return first;
+  }
+
+  // If each token reads on from where the one before it did, without a gap; else 0.
+  std::uint32_t item_stride(const Unit& unit) const {
+    const std::int64_t stride = addresses_.stride_by_global_id(unit.accesses.front());
+    return stride > 0 && stride <= unit.bytes ? stride : 0;
+  }
+
+  // Whether the address stays the same while a loop turns, or while an id changes that the kernel asks for.
+  bool repeats(Value load) const {
+    const Value address = graph_.nodes[load].operands[1];
+    for (Index loop = analysis_.nest.loop_of(load); loop != none; loop = analysis_.nest.loops()[loop].parent) {
+      const auto [moved, is_new] = moved_by_loop_.try_emplace(loop);
+      if (is_new) {
+        moved->second = dependants(graph_, [&](Value value) {
+          return graph_.nodes[value].kind == Kind::carry && analysis_.nest.loop_of(value) == loop;
+        });
+      }
+      if (!moved->second[address]) return true;
+    }
+    return std::ranges::any_of(moved_by_id_, [&](const std::vector<bool>& moved) { return !moved[address]; });
   }
 
   Circuit& circuit_;
   const Kernel& graph_;
   const Analysis& analysis_;
   const Addresses& addresses_;
-  std::map<Index, Value> writers_;  // one for each memory that has any
+  std::map<Index, Value> writers_;  // one for each memory that has any: its first
+  std::vector<bool> moved_by_data_ =
+      dependants(graph_, [this](Value value) { return has_effect(graph_.nodes[value].kind); });
+  std::vector<std::vector<bool>> moved_by_id_;
+  mutable std::map<Index, std::vector<bool>> moved_by_loop_;
 };
 
 }  // namespace

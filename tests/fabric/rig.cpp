@@ -45,8 +45,8 @@ void FabricRig::launch(std::string_view kernel, const Arguments& arguments, std:
                               .group = {group, 1, 1},
                               .local_bytes = chosen.graph.local_bytes,
                               .arguments = std::vector<std::byte>(chosen.graph.argument_bytes),
-                              .started = [](Time) {},
-                              .completed = [this](Time) { --unfinished_; }};
+                              .started = [] {},
+                              .completed = [this] { --unfinished_; }};
   const gcn::KernelInfo& info = *std::ranges::find(metadata_.kernels, kernel, &gcn::KernelInfo::name);
   for (std::size_t index = 0; index < arguments.size(); ++index) {
     std::memcpy(&launch.arguments[info.arguments[index].offset], &arguments[index], info.arguments[index].size);

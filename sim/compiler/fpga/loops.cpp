@@ -13,8 +13,8 @@
 namespace triveni::fpga {
 namespace {
 
-// aoc unrolls a loop of this many trips without being asked. Measured designs show it at 2, and not at 8.
-constexpr unsigned most_trips_unrolled_unasked = 2;
+// aoc unrolls an innermost loop of this many trips without being asked. Measured designs show it at 4, and not at 8.
+constexpr unsigned most_trips_unrolled_unasked = 4;
 // `#pragma unroll` also takes a loop whose trips are unknown, if they are at most this many.
 constexpr unsigned most_uncertain_trips = 64;
 constexpr std::uint64_t most_unrolled_instructions = 1 << 20;
@@ -83,8 +83,8 @@ unsigned copies_for_all(const llvm::Loop& loop, llvm::ScalarEvolution& evolution
   const unsigned most = evolution.getSmallConstantMaxTripCount(&loop);
   if (const auto copies = asked_copies(loop)) return most <= *copies ? most : 0;
   if (!asks_for_all(loop)) {
-    return most == 1 || (most <= most_trips_unrolled_unasked && evolution.getSmallConstantTripCount(&loop) != 0) ? most
-                                                                                                                 : 0;
+    const bool is_short = most <= most_trips_unrolled_unasked && evolution.getSmallConstantTripCount(&loop) != 0;
+    return most == 1 || (is_short && loop.isInnermost()) ? most : 0;
   }
   llvm::SmallVector<llvm::BasicBlock*> exiting;
   loop.getExitingBlocks(exiting);
