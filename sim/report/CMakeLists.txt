@@ -9,4 +9,4 @@ triveni_share(chart.js.licence ${TRIVENI_CHART_JS_LICENCE})
 # Not a part of the simulator, which every program has to load.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(report STATIC ${sources})
-target_link_libraries(report PUBLIC core nlohmann_json::nlohmann_json)
+target_link_libraries(report PUBLIC simulator nlohmann_json::nlohmann_json)
