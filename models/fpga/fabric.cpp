@@ -93,6 +93,7 @@ private:
     loaded_ = std::make_unique<LoadedDesign>(loading.design, std::move(context),
                                              KernelUnit::Times{launch_time_, finish_time_, sleep_after_, wake_time_});
     ++counters_.images_loaded;
+    loading_time_ += load_time_;
     loading.done();
   }
 
@@ -123,6 +124,7 @@ private:
   Param wake_time_{this, "wake_time", {time, 0, 0, second, "What a sleeping host adds to finish_time"}};
   Parameters parameters_{this};
   FabricCounters counters_{this};
+  Counter loading_time_{this, "loading_time", time, "Picoseconds that it took to load images"};
   EnergyCost operation_energy_{
       this, "operation", {15 * picojoule, "An operator, with its routing"}, {&counters_.operations}};
   EnergyCost float_energy_{

@@ -207,6 +207,14 @@ std::string cpu_block(const Totals& totals, bool is_timed) {
                                              rate("cpu.l2.probes", "probes"), rate("cpu.atomics", "atomics")}));
 }
 
+// A board's load time can dwarf all else.
+std::string loading_line(const Totals& totals) {
+  const auto loading = totals.counters.find("fpga.loading_time");
+  if (loading == totals.counters.end() || loading->second == 0) return {};
+  return fmt::format("Loading images into the FPGA took {} (fpga.load_time).\n",
+                     readable_ns(loading->second / nanosecond));
+}
+
 std::string energy_block(const Totals& totals) {
   const std::string whole = energy_and_power(totals.energy_nj, totals.time_ns);
   if (whole.empty()) return {};
@@ -236,6 +244,7 @@ std::string summarise(const Totals& totals) {
                        launches(all_launches, "kernel "));
   }
   text += fmt::format("Host code {} (cpu.host_code: {}).\n", when_timed(totals.host_code), totals.host_code);
+  text += loading_line(totals);
   if (totals.mode != "cycle") text += "Times are nominal in this mode, and say nothing about the machine's speed.\n";
   if (totals.partial)
     text += fmt::format("These results are partial: {}\n", totals.reason.substr(0, totals.reason.find('\n')));

@@ -56,6 +56,11 @@ bool is_cpu(cl_device_id device) {
   return (property<cl_device_type>(device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU) != 0;
 }
 
+bool is_board(cl_device_id device) {
+  return (property<cl_device_type>(device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_ACCELERATOR) != 0 &&
+         property<cl_bool>(device, CL_DEVICE_HOST_UNIFIED_MEMORY) == CL_FALSE;
+}
+
 struct SharingKind {
   const char* name;
   cl_device_svm_capabilities capabilities;
@@ -267,6 +272,13 @@ double Device::latest_launch_between(cl_profiling_info from, cl_profiling_info t
 }
 
 cl_mem Device::create_buffer(std::size_t bytes, const void* content) {
+  // A board would fetch it only when a kernel needs it, and kernels that share a channel would start far apart.
+  if (content != nullptr && is_board(device_)) {
+    cl_mem memory = create_buffer(bytes, nullptr);
+    write_buffer(memory, bytes, content);
+    finish();
+    return memory;
+  }
   const cl_mem_flags flags = CL_MEM_READ_WRITE | (content != nullptr ? CL_MEM_COPY_HOST_PTR : 0);
   cl_int status = CL_SUCCESS;
   cl_mem memory = clCreateBuffer(context_, flags, bytes, const_cast<void*>(content), &status);
