@@ -13,8 +13,9 @@
 namespace triveni::fpga {
 namespace {
 
-// aoc unrolls an innermost loop of this many trips without being asked. Measured designs show it at 4, and not at 8.
+// aoc unrolls a loop without being asked if it is short and small. Both limits are fitted to measured designs.
 constexpr unsigned most_trips_unrolled_unasked = 4;
+constexpr unsigned most_operations_unrolled_unasked = 135;
 // `#pragma unroll` also takes a loop whose trips are unknown, if they are at most this many.
 constexpr unsigned most_uncertain_trips = 64;
 constexpr std::uint64_t most_unrolled_instructions = 1 << 20;
@@ -78,13 +79,29 @@ std::optional<std::uint32_t> asked_copies(const llvm::Loop& loop) {
   return getBooleanLoopAttribute(&loop, "llvm.loop.unroll.disable") ? 1 : note_of(loop, "llvm.loop.unroll.count");
 }
 
+std::uint64_t count_operations(const llvm::Loop& loop) {
+  std::uint64_t count = 0;
+  for (const llvm::BasicBlock* block : loop.blocks()) {
+    count += llvm::count_if(*block, [](const llvm::Instruction& instruction) {
+      return !isa<llvm::PHINode, llvm::CastInst, llvm::GetElementPtrInst>(instruction);
+    });
+  }
+  // Loops within are partly unrolled only later, and their copies share the step, the test and the branch.
+  constexpr std::uint64_t shared = 3;
+  for (const llvm::Loop* inner : loop) {
+    count += (asked_copies(*inner).value_or(1) - 1) * (std::max(count_operations(*inner), shared) - shared);
+  }
+  return count;
+}
+
 // The copies of its body that leave no loop, or 0 if the loop is to stay.
 unsigned copies_for_all(const llvm::Loop& loop, llvm::ScalarEvolution& evolution) {
   const unsigned most = evolution.getSmallConstantMaxTripCount(&loop);
   if (const auto copies = asked_copies(loop)) return most <= *copies ? most : 0;
   if (!asks_for_all(loop)) {
-    const bool is_short = most <= most_trips_unrolled_unasked && evolution.getSmallConstantTripCount(&loop) != 0;
-    return most == 1 || (is_short && loop.isInnermost()) ? most : 0;
+    const std::uint64_t trips = evolution.getSmallConstantTripCount(&loop);
+    const bool is_short = trips != 0 && trips <= most_trips_unrolled_unasked;
+    return most == 1 || (is_short && trips * count_operations(loop) <= most_operations_unrolled_unasked) ? most : 0;
   }
   llvm::SmallVector<llvm::BasicBlock*> exiting;
   loop.getExitingBlocks(exiting);
