@@ -30,9 +30,14 @@ public:
   bool keeps_copies() const override { return store_.carries(); }
   const protocol::Controller& table() const override { return table_; }
   protocol::State state_of(Address address) const override {
-    const Index line = array_.find(array_.set_of(in_.local_line_number(address)), address);
+    const Index line = find(address);
     return line == CacheArray::none ? protocol::absent : lines_[line].state;
   }
+  Holding inspect(Address address) const override {
+    const Index line = find(address);
+    return line == CacheArray::none ? Holding{} : Holding{store_.copy_at(line), lines_[line].dirty};
+  }
+  void evict_line(Address address) override { maintain(find(address), Trigger::evict, now()); }
   void carry_data() override { store_.carry(array_.size()); }
 
 private:
@@ -64,6 +69,8 @@ private:
 
   // Why a request cannot be taken. It lacks a fill when its set or its line's miss register is full.
   enum class Lack : std::uint8_t { nothing, room_below, miss_register, fill, atomic_unit };
+
+  Index find(Address address) const { return array_.find(array_.set_of(in_.local_line_number(address)), address); }
 
   Accepted accept(Message& message) { return waiting_.offer(message, method<&Cache::take>(this)); }
 

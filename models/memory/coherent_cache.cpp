@@ -33,6 +33,13 @@ public:
   std::size_t slice_for(Address line) const override { return in_.sibling_for(line); }
   void carry_data() override { store_.carry(lines_.size()); }
   protocol::State state_of(Address line) const override { return state_at(find(line)); }
+  Holding inspect(Address line) const override {
+    return find(line) == nowhere ? Holding{} : Holding{store_.copy_at(find(line))};
+  }
+  void evict_line(Address line) override {
+    evict(find(line), now());
+    domain().check(line);
+  }
 
 private:
   // A way or, above those, the register of an evicted line whose transaction is still open.

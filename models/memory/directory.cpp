@@ -32,6 +32,15 @@ public:
   Transactions& transactions() override { return open_; }
   protocol::State state_of(Address line) const override { return open_.state_of(line); }
   void carry_data() override { store_.carry(open_.capacity()); }
+  Holding inspect(Address line) const override {
+    const Index index = open_.find(line);
+    if (index == Transactions::none) return {.holders = filter_ ? filter_->holders_of(line) : 0};
+    return {store_.copy_at(index), services_[index].known, filter_ ? holders_[index] : 0, &open_[index].waiting};
+  }
+  void evict_line(Address line) override {
+    if (const NodeSet holders = filter_ ? filter_->take_out(line) : 0) recall({line, holders});
+    domain().check(line);
+  }
 
 private:
   using Index = Transactions::Index;

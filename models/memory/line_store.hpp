@@ -14,6 +14,7 @@ public:
 
   void carry(std::size_t slots) { copies_.resize(slots); }
   bool carries() const { return !copies_.empty(); }
+  const std::byte* copy_at(std::size_t slot) const { return carries() ? copies_[slot].bytes.data() : nullptr; }
   void prefetch(std::size_t slot) const {
     if (carries()) __builtin_prefetch(&copies_[slot]);
   }

@@ -18,6 +18,11 @@ public:
   ProbeFilter(std::size_t entries, std::size_t ways, Interleaving homes)
       : array_(entries / ways, ways), holders_(entries), homes_(homes) {}
 
+  NodeSet holders_of(Address line) const {
+    const CacheArray::Index index = array_.find(set_of(line), line);
+    return index == CacheArray::none ? 0 : holders_[index];
+  }
+
   NodeSet take_out(Address line) {
     const CacheArray::Index index = array_.find(set_of(line), line);
     if (index == CacheArray::none) return 0;

@@ -24,7 +24,7 @@ public:
   // An agent waits for its loads, atomics and fences. Stores are buffered by cores, if the setup says so, and posted
   // by devices. An eviction waits only for its line to be in a stable state.
   bool can_start(const Operation& operation) const;
-  // Every `deliver` and `drain` that is possible now, oldest first.
+  // Every `deliver` that is possible now, oldest first, and then every `drain`.
   std::vector<Step> choices() const;
   // Makes a `start`, `deliver` or `drain`. Returns false, and changes nothing, if it is not possible now.
   bool move(const Step& step);

@@ -26,7 +26,7 @@ struct Variable {
 
 enum class AgentKind : std::uint8_t { core, wavefront, fpga };
 
-// An agent's name says what it is: "core0", "cu0", "cu0.1" for another wavefront on cu0, or "fpga".
+// An agent's name says what it is: "core0", "cu0" or "fpga". "cu0.1" shares the cache of "cu0".
 AgentKind kind_of(std::string_view agent);
 // Where its messages come from: "cu0" for "cu0.1", and otherwise its own name.
 std::string place_of(std::string_view agent);
@@ -42,6 +42,11 @@ struct Setup {
 
   // Throws an Error for a bad or repeated name, or past a limit.
   void check() const;
+
+  bool has(AgentKind kind) const;
+  bool has_l2() const { return has(AgentKind::wavefront) || (coherent_gpu && has(AgentKind::fpga)); }
+  bool has_bridge() const { return !coherent_gpu && (has(AgentKind::wavefront) || has(AgentKind::fpga)); }
+  std::vector<std::string> places() const;
 };
 
 // `work_group` is also that of a plain access.
@@ -109,11 +114,13 @@ struct Step {
 struct Script {
   std::string title;
   std::string note;  // shown above the bench
+  std::string compare;  // a protocol whose traffic is shown beside
   Setup setup;
   std::vector<Step> steps;
 };
 
 // Each throws an Error that says what is wrong, but not where.
+Word parse_word(std::string_view text);
 Operation parse_operation(std::string_view text, const Setup& setup);
 Step parse_step(std::string_view text, const Setup& setup);
 
@@ -123,8 +130,10 @@ std::string to_text(const Step& step);
 
 // `x: 0`, or `y: {initial: 1, beside: x}`, or `flag: {memory: uncached}`, for each entry of a map.
 std::vector<Variable> read_variables(const YamlNode& map);
-// A map with the keys of a script but for `format`. A protocol's path in it starts from `folder`.
+// A map with the keys of a script. A protocol's path in it starts from `folder`.
 Script read_script(const YamlNode& map, const std::filesystem::path& folder);
+// Throws an Error unless the file is of a format that this version reads.
+YamlNode read_lab_file(const std::filesystem::path& file);
 Script read_script(const std::filesystem::path& file);
 std::string to_yaml(const Script& script);
 

@@ -16,6 +16,17 @@ public:
   // Before the first request: makes it keep and send real copies, where it would rely on the backing store.
   virtual void carry_data() = 0;
 
+  // What it has of a line besides its state.
+  struct Holding {
+    const std::byte* bytes = nullptr;       // its own copy, of which a fill makes all bytes good
+    ByteMask written = 0;                   // the bytes that are good without one
+    std::uint64_t holders = 0;              // in a probe filter: a bit for each node
+    const MessageQueue* waiting = nullptr;  // at a directory: the packets that it has put aside
+  };
+  virtual Holding inspect(Address /*line*/) const { return {}; }
+  // For a line in a stable state: as if its way, or its entry in a probe filter, were needed.
+  virtual void evict_line(Address /*line*/) {}
+
   // The watcher is called after each transition.
   void watch(Watcher watcher) { watcher_ = watcher; }
 

@@ -118,6 +118,12 @@ void read_fenced_part(const std::vector<YamlNode>& roots, Protocol& protocol) {
   for (const auto& [name, layers] : by_name) protocol.fenced[name] = compile(Role::fenced_cache, layers, {});
 }
 
+std::weak_ptr<const Protocol>& reading_for(const Simulation& simulation, const std::string& name_or_path) {
+  static std::map<std::pair<const Simulation*, std::string>, std::weak_ptr<const Protocol>> loaded;
+  std::erase_if(loaded, [](const auto& entry) { return entry.second.expired(); });
+  return loaded[{&simulation, name_or_path}];
+}
+
 }  // namespace
 
 Protocol load(const std::string& name_or_path) {
@@ -143,9 +149,7 @@ Protocol load(const std::string& name_or_path) {
 }
 
 std::shared_ptr<const Protocol> load_for(const Model& model, const std::string& name_or_path) {
-  static std::map<std::pair<const Simulation*, std::string>, std::weak_ptr<const Protocol>> loaded;
-  std::erase_if(loaded, [](const auto& entry) { return entry.second.expired(); });
-  std::weak_ptr<const Protocol>& known = loaded[{&model.simulation(), name_or_path}];
+  std::weak_ptr<const Protocol>& known = reading_for(model.simulation(), name_or_path);
   if (!known.expired()) return known.lock();
   try {
     auto protocol = std::make_shared<const Protocol>(load(name_or_path));
@@ -154,6 +158,14 @@ std::shared_ptr<const Protocol> load_for(const Model& model, const std::string& 
   } catch (const Error& error) {
     model.refuse(error.what(), {"protocol"});
   }
+}
+
+std::shared_ptr<const Protocol> share(const Simulation& simulation, const std::string& name_or_path,
+                                      const std::shared_ptr<const Protocol>& protocol) {
+  // With a count of its own, it ends with this machine, and a later one at the same address does not find it.
+  std::shared_ptr<const Protocol> loan(protocol.get(), [protocol](const Protocol* /*lent*/) {});
+  reading_for(simulation, name_or_path) = loan;
+  return loan;
 }
 
 }  // namespace triveni::protocol

@@ -10,6 +10,7 @@
 
 namespace triveni {
 class Model;
+class Simulation;
 }
 
 namespace triveni::protocol {
@@ -49,5 +50,9 @@ Protocol load(const std::string& name_or_path);
 
 // The protocol that a model's `protocol` parameter names. The models of one machine share one reading of it.
 std::shared_ptr<const Protocol> load_for(const Model& model, const std::string& name_or_path);
+
+// Before models are added: they get this reading for the name, for as long as the result is kept.
+[[nodiscard]] std::shared_ptr<const Protocol> share(const Simulation& simulation, const std::string& name_or_path,
+                                                    const std::shared_ptr<const Protocol>& protocol);
 
 }  // namespace triveni::protocol
