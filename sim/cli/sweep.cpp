@@ -9,6 +9,7 @@
 #include "sim/core/files.hpp"
 #include "sim/core/installation.hpp"
 #include "sim/driver/readable.hpp"
+#include "sim/report/pages.hpp"
 #include "sim/study/batch/process.hpp"
 #include "sim/study/sweep/results.hpp"
 #include "sim/system/choice.hpp"
@@ -182,6 +183,7 @@ int sweep_command(const Words& words) {
   const study::Results results(plan, outcome, store);
   write_file(folder / "results.csv", results.csv());
   write_file(folder / "sweep.json", results.index());
+  write_file(folder / "report.html", report::sweep_page(folder / "sweep.json"));
   for (const std::string& remark : results.remarks()) progress.say(remark);
   if (!line.has("quiet")) {
     fmt::print("{}", results.table());

@@ -5,44 +5,50 @@
 namespace triveni::report {
 namespace {
 
+// What the causes leave of the whole goes to `rest`.
+Shares as_shares(CounterValues causes, double whole, const char* rest) {
+  std::erase_if(causes, [](const auto& cause) { return cause.second == 0; });
+  double sum = 0;
+  for (const auto& [cause, cycles] : causes) sum += cycles;
+  if (whole > sum) causes[rest] += whole - sum;
+  for (auto& [cause, cycles] : causes) cycles /= std::max(whole, sum);
+  return causes;
+}
+
+// How a device's counters divide its time.
 struct Division {
-  std::string_view device;
   std::string_view prefix;  // of the counters that name a cause
   std::string_view suffix;
-  const char* whole;  // what they leave of this counter is `rest`
+  const char* whole;
   const char* rest;
 
-  bool holds(std::string_view counter) const { return counter.starts_with(prefix) && counter.ends_with(suffix); }
+  bool is_cause(std::string_view counter) const { return counter.starts_with(prefix) && counter.ends_with(suffix); }
+  bool uses(std::string_view counter) const { return is_cause(counter) || counter == whole; }
+
+  Shares of(const CounterValues& counters) const {
+    CounterValues causes;
+    for (const auto& [name, cycles] : counters) {
+      if (is_cause(name)) causes[name.substr(prefix.size(), name.size() - prefix.size() - suffix.size())] = cycles;
+    }
+    return as_shares(std::move(causes), counters.contains(whole) ? counters.at(whole) : 0, rest);
+  }
 };
 
-constexpr std::array divisions{
-    Division{"gpu", "gpu.time.", "", "gpu.wavefront_cycles", "executing"},
-    Division{"cpu", "cpu.", "_stalls", "cpu.cycles", "dispatching"},
-    Division{"fpga", "fpga.stall.", "", "fpga.cycles", "running"},
-};
+constexpr Division wavefront_time{"gpu.time.", "", "gpu.wavefront_cycles", "executing"};
+constexpr Division dispatch_time{"cpu.", "_stalls", "cpu.cycles", "dispatching"};
 
 }  // namespace
 
-std::map<std::string, double> shares_of_time(const std::string& device, const CounterValues& counters) {
-  const auto* const division = std::ranges::find(divisions, device, &Division::device);
-  if (division == divisions.end()) return {};
-  std::map<std::string, double> shares;
-  double sum = 0;
-  for (const auto& [name, cycles] : counters) {
-    if (!division->holds(name) || cycles == 0) continue;
-    const std::size_t length = name.size() - division->prefix.size() - division->suffix.size();
-    shares[name.substr(division->prefix.size(), length)] = cycles;
-    sum += cycles;
-  }
-  const double whole = std::max(sum, counters.contains(division->whole) ? counters.at(division->whole) : 0);
-  if (whole > sum) shares[division->rest] += whole - sum;
-  for (auto& [cause, share] : shares) share /= whole;
-  return shares;
+Shares shares_of_cores(const CounterValues& counters) { return dispatch_time.of(counters); }
+
+Shares shares_of_kernel(const Kernel& kernel, const CounterValues& counters) {
+  // Stages may stall at the same time, so the share that is left for running is a lower bound.
+  if (kernel.device == "fpga") return as_shares(kernel.stalls, static_cast<double>(kernel.cycles), "running");
+  return (kernel.device == "gpu" ? wavefront_time : dispatch_time).of(counters);
 }
 
 bool is_share_of_time(std::string_view counter) {
-  return std::ranges::any_of(divisions,
-                             [&](const Division& one) { return one.holds(counter) || counter == one.whole; });
+  return wavefront_time.uses(counter) || dispatch_time.uses(counter) || counter.starts_with("fpga.stall.");
 }
 
 }  // namespace triveni::report

@@ -1,12 +1,15 @@
-// What a device's time went on, as its counters divide it.
+// What the time of a device or a kernel went on.
 #pragma once
 
 #include "sim/report/results.hpp"
 
 namespace triveni::report {
 
-// Shares that sum to 1, by cause. There are none if the counters show no time.
-std::map<std::string, double> shares_of_time(const std::string& device, const CounterValues& counters);
+// By cause. They sum to 1, or there are none, if the counters show no time.
+using Shares = std::map<std::string, double>;
+
+Shares shares_of_cores(const CounterValues& counters);
+Shares shares_of_kernel(const Kernel& kernel, const CounterValues& counters);
 
 // Whether the counter is one of those that shares are made of.
 bool is_share_of_time(std::string_view counter);

@@ -67,7 +67,7 @@ private:
       kernels_[name].*side += kernel.time_ns;
       launches_[name].*side += kernel.launches;
       const CounterValues counters = run.counters_of(kernel);
-      for (const auto& [cause, share] : shares_of_time(kernel.device, counters)) {
+      for (const auto& [cause, share] : shares_of_kernel(kernel, counters)) {
         std::string activity = boost::to_upper_copy(kernel.device) + " " + cause;
         std::ranges::replace(activity, '_', ' ');
         activities_[activity].*side += share * kernel.time_ns;
@@ -80,9 +80,8 @@ private:
     if (!whole) return;
     time_.*side = run.time_ns;
     for (const auto& [counter, value] : run.counters) counters_[counter].*side = value;
-    if (run.statistics.contains("selection")) return;
-    energy_.*side = run.statistics.value("/energy/total_nj"_json_pointer, 0.0);
-    activities_["no kernel running"].*side = time_without_kernels(run);
+    if (!run.energy.is_null()) energy_.*side = run.energy.at("total_nj");
+    if (!run.statistics.contains("selection")) activities_["no kernel running"].*side = time_without_kernels(run);
   }
 
   static std::uint64_t time_without_kernels(const Results& run) {
@@ -114,8 +113,8 @@ private:
     }
     text += ".\n";
     if (energy_.before * energy_.after > 0 && energy_.change() != 0) {
-      text += fmt::format("Energy went from {:.4g} mJ to {:.4g} mJ ({}).\n", energy_.before / 1e6, energy_.after / 1e6,
-                          as_ratio(energy_));
+      text += fmt::format("Energy went from {} to {} ({}).\n", driver::readable_energy(energy_.before / 1e9),
+                          driver::readable_energy(energy_.after / 1e9), as_ratio(energy_));
     }
     const double error = std::hypot(error_of(before_), error_of(after_));
     if (error > 0 && options_.kernel.empty() && std::abs(time_.change()) <= error) {

@@ -50,12 +50,22 @@ public:
   bool Uint64(std::uint64_t value) { return number(value); }
   bool Double(double value) { return number(value); }
   bool String(const char* text, rapidjson::SizeType size, bool /*copy*/) { return field(std::string_view(text, size)); }
-  bool StartArray() { return depth_ > 0 && (depth_ += within_list) > 0; }
-  bool EndArray(rapidjson::SizeType /*items*/) { return (depth_ -= within_list) > 0; }
+
+  bool StartArray() {
+    depth_ += within_list;
+    return depth_ > within_list;
+  }
+
+  bool EndArray(rapidjson::SizeType /*items*/) {
+    depth_ -= within_list;
+    return true;
+  }
 
   bool Key(const char* text, rapidjson::SizeType size, bool /*copy*/) {
-    if (depth_ == 1) in_counters_ = std::string_view(text, size) == "counters";
     key_.assign(text, size);
+    if (depth_ != 1) return true;
+    part_ = key_;
+    in_counters_ = part_ == "counters";
     return true;
   }
 
@@ -85,11 +95,12 @@ private:
   template <typename Value>
   bool field(Value value) {
     if (depth_ == 1) entry_.fields[key_] = value;
-    if (depth_ == 2) entry_.fields.emplace(key_, value);
+    if (depth_ == 2) entry_.fields[part_].emplace(key_, value);
     return depth_ > 0;
   }
 
   LaunchEntry entry_;
+  std::string part_;  // the latest key of the launch itself
   std::string key_;
   std::size_t counters_ = 0;
   std::int64_t depth_ = 0;
@@ -115,7 +126,8 @@ public:
   Json small_value() {
     rapidjson::StringBuffer text;
     rapidjson::Writer writer(text);
-    check(rapidjson::Reader().Parse < flags | rapidjson::kParseFullPrecisionFlag > (stream_, writer));
+    constexpr unsigned exactly = flags | rapidjson::kParseFullPrecisionFlag;
+    check(rapidjson::Reader().Parse<exactly>(stream_, writer));
     return parse_json({text.GetString(), text.GetSize()}, path_);
   }
 

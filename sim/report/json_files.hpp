@@ -14,7 +14,7 @@ using Json = nlohmann::json;
 
 // One of the launches that a stats.json lists.
 struct LaunchEntry {
-  Json fields;  // its own numbers and texts, and those of its occupancy and energy
+  Json fields;  // its numbers and texts, two objects deep at most
   std::vector<std::pair<std::string, double>> counters;
 };
 

@@ -70,7 +70,7 @@ Json kernel_data(const Results& results) {
                               {"overlaps", kernel.overlaps},
                               {"shape", kernel.shape},
                               {"counters", counters},
-                              {"shares", shares_of_time(kernel.device, counters)}};
+                              {"shares", shares_of_kernel(kernel, counters)}};
   }
   return list;
 }
@@ -111,8 +111,9 @@ std::string run_page(const Results& results, Timeline timeline) {
   Json data{{"title", name_of_run(results)},   {"time_ns", results.time_ns},
             {"counters", results.counters},    {"statistics", results.statistics},
             {"profile", results.profile},      {"machine", machine_data(results.machine)},
-            {"kernels", kernel_data(results)}, {"cpu_shares", shares_of_time("cpu", results.counters)},
-            {"labels", timeline.labels},       {"tracks", Json::array()}};
+            {"kernels", kernel_data(results)}, {"cpu_shares", shares_of_cores(results.counters)},
+            {"labels", timeline.labels},       {"tracks", Json::array()},
+            {"energy", results.energy}};
   if (data["profile"].is_object()) data["profile"].erase("tracks");
   for (const Track& track : timeline.tracks) data["tracks"].push_back(track_data(track));
   return page_of(data["title"], data,
@@ -121,8 +122,9 @@ std::string run_page(const Results& results, Timeline timeline) {
 }
 
 std::string sweep_page(const std::filesystem::path& file) {
-  const Json sweep = read_json(file);
+  Json sweep = read_json(file);
   return trusting(file, [&] {
+    sweep.emplace("axes", Json::array());  // A sweep of one point lists none.
     for (const char* list : {"axes", "metrics", "points"}) sweep.at(list).get_ref<const Json::array_t&>();
     return page_of(sweep.at("title"), sweep, {"sweep_points", "sweep_plots", "sweep"});
   });

@@ -34,7 +34,10 @@ public:
     kernel.time_ns += time_ns;
     kernel.cycles += fields.at("cycles").get<std::uint64_t>();
     kernel.instructions += fields.at("instructions").get<std::uint64_t>();
-    kernel.energy_nj += fields.value("total_nj", 0.0);
+    kernel.energy_nj += fields.contains("energy") ? fields["energy"].value("total_nj", 0.0) : 0;
+    if (fields.contains("stalls")) {
+      for (const auto& stall : fields["stalls"].items()) kernel.stalls[stall.key()] += stall.value().get<double>();
+    }
     add_counters(entry, kernel.counters);
   }
 
@@ -103,9 +106,12 @@ Results read_results(const std::filesystem::path& folder, std::size_t process) {
   trusting(file, [&] {
     results.statistics = read_statistics(file, [&](const LaunchEntry& entry) { adder.add(entry); });
     const Json& all = results.statistics;
+    const bool selects = all.contains("selection");
+    const Json& timed = selects ? all["selection"] : all;
     results.time_ns = results.end_ns();
-    if (all.contains("selection")) results.time_ns = all.at("selection").at("timed_ns");
-    (all.contains("selection") ? all.at("selection") : all).at("counters").get_to(results.counters);
+    if (selects) results.time_ns = timed.at("timed_ns");
+    results.energy = timed.value("energy", Json());
+    timed.at("counters").get_to(results.counters);
   });
   std::ranges::stable_sort(results.launches, {}, &Launch::start_ns);
   mark_overlaps(results);

@@ -24,8 +24,9 @@ struct Kernel {
   double energy_nj = 0;
   bool overlaps = false;  // with any other launch, whose work its counters then include
   std::uint64_t longest_ns = 0;
-  Json shape;                    // the sizes and occupancy of its longest launch
+  Json shape;                    // the sizes, occupancy and area of its longest launch
   std::vector<double> counters;  // in the order of Results::counter_names
+  CounterValues stalls;          // on the FPGA: its own, by cause
 };
 
 struct Launch {
@@ -45,9 +46,10 @@ struct Results {
   std::vector<Kernel> kernels;
   std::vector<Launch> launches;  // in order of starting
 
-  // The time and counters that mean something: of a run that fast-forwards, those of its timed launches.
+  // The time, counters and energy that mean something: of a run that fast-forwards, those of its timed launches.
   std::uint64_t time_ns = 0;
   CounterValues counters;
+  Json energy;  // null in functional mode
 
   CounterValues counters_of(const Kernel& kernel) const;
   std::uint64_t end_ns() const { return statistics.at("time_ns"); }

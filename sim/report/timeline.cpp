@@ -6,6 +6,11 @@
 namespace triveni::report {
 namespace {
 
+Track kind_of_track(const std::string& name, std::size_t index) {
+  if (name == "core") return {"CPU", fmt::format("core {}", index), "thread"};
+  return name == "fpga" ? Track{"FPGA", "images", "image"} : Track{"Copies", name, "copy"};
+}
+
 class TimelineBuilder {
 public:
   explicit TimelineBuilder(const Results& results) : results_(results) {
@@ -51,10 +56,7 @@ private:
   }
 
   void add_track(const Json& track) {
-    const std::string name = track.at("name");
-    const std::size_t index = track.at("index");
-    const Track kind =
-        name == "core" ? Track{"CPU", fmt::format("core {}", index), "thread"} : Track{"Copies", name, "copy"};
+    const Track kind = kind_of_track(track.at("name"), track.at("index"));
     for (const Json& span : track.at("spans")) {
       place(kind, {span.at(0), span.at(1), label(span.at(5)), true, span.at(3), span.at(4), span.at(2)});
     }

@@ -18,7 +18,7 @@ struct Span {
 struct Track {
   std::string group;  // "CPU", "GPU", "FPGA", "Copies" or "Regions"
   std::string name;
-  std::string kind;         // "kernel", "thread", "copy" or "region"
+  std::string kind;         // "kernel", "thread", "copy", "image" or "region"
   std::vector<Span> spans;  // in order of time
 };
 

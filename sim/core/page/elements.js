@@ -113,7 +113,8 @@ function table(rows, columns, at_first = 12) {
   }
 
   /** @param {Row} row */
-  const matches = row => columns.some(column => String((column.text || column.value)(row)).toLowerCase().includes(sought));
+  const matches = row =>
+    columns.some(column => String((column.text || column.value)(row)).toLowerCase().includes(sought));
   /** @param {Column<Row>} column */
   const class_of = column => ({class: column.format ? 'number' : 'text'});
 

@@ -25,6 +25,10 @@ const as_bandwidth = bytes_per_ns => in_units(bytes_per_ns * 1e6, 1000, ['kB/s',
 const as_energy = nj => (nj === 0 ? '0' : in_units(nj, 1000, ['nJ', 'µJ', 'mJ', 'J', 'kJ']));
 /** @param {number} share */
 const as_percent = share => `${(100 * share).toFixed(share > 0 && share < 0.095 ? 1 : 0)}%`;
+/** @param {number} hertz */
+const as_frequency = hertz => in_units(hertz, 1000, ['Hz', 'kHz', 'MHz', 'GHz']);
+/** @param {number} factor */
+const as_factor = factor => `${as_digits(factor)}×`;
 /** @param {string} name */
 const as_words = name => name.replace(/_/g, ' ');
 

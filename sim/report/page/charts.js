@@ -13,14 +13,20 @@ const markers = ['circle', 'rect', 'triangle', 'rectRot'];
 /** @param {number} index */
 const colour_at = index => palette[index % palette.length];
 
-Object.assign(Chart.defaults, {animation: false, maintainAspectRatio: false, color: faint_ink, borderColor: rule_colour});
+Object.assign(
+  Chart.defaults, {animation: false, maintainAspectRatio: false, color: faint_ink, borderColor: rule_colour});
 Object.assign(Chart.defaults.font, {family: font_family, size: 12});
 Object.assign(Chart.defaults.plugins.legend, {position: 'bottom', align: 'start'});
 Object.assign(Chart.defaults.plugins.legend.labels, {boxWidth: 10, boxHeight: 10, color: ink});
 
 /** @param {string} title @param {(value: number) => string} format @param {Record<string, any>} more */
 function scale(title, format, more = {}) {
-  return {type: 'linear', title: {display: title !== '', text: title}, ...more, ticks: {callback: format, ...more.ticks}};
+  return {
+    type: 'linear',
+    title: {display: title !== '', text: title},
+    ...more,
+    ticks: {callback: format, ...more.ticks}
+  };
 }
 
 /**
@@ -34,7 +40,8 @@ function decade_scale(title, format, values) {
 }
 
 /** @param {number[]} values */
-const only_ticks = values => ({afterBuildTicks: (/** @type {any} */ axis) => (axis.ticks = values.map(value => ({value})))});
+const only_ticks = values =>
+  ({afterBuildTicks: (/** @type {any} */ axis) => (axis.ticks = values.map(value => ({value})))});
 
 /** @param {(item: any) => string | string[]} label @param {(items: any[]) => string} title */
 const tooltips = (label, title = () => '') => ({callbacks: {label, title}});
@@ -89,3 +96,9 @@ function bars(description, names, parts, format, along = {}) {
   });
   return [parts.length > 1 ? legend(parts.map(part => [part.label, String(part.colour)])) : null, plot];
 }
+
+/** @param {Content[]} sentences */
+const findings = sentences => element('ul', {class: 'findings'}, sentences.map(one => element('li', {}, one)));
+
+/** @param {Content[]} parts a picture, and the table that goes with it */
+const beside = (...parts) => element('div', {class: 'beside'}, parts);

@@ -4,10 +4,20 @@ declare const Chart: any;
 
 type Numbers = Record<string, number>;
 
+interface Area { alms: number; ram_blocks: number; dsps: number }
+
+// Of a kernel's longest launch. It has an occupancy only on the GPU, and the other fields only on the FPGA.
+interface Shape extends Area {
+  work_groups: number;
+  occupancy: { compute_units: number; wavefront_slots: number; wavefronts_that_fit: number; limited_by: string };
+  clock_hertz: number;
+  design: Area;
+}
+
 interface KernelDetails {
   cycles: number;
   overlaps: boolean;
-  shape: Record<string, any>;
+  shape: Shape;
   counters: Numbers;
   shares: Numbers;
 }
@@ -30,7 +40,7 @@ type DetailedKernel = Kernel & { details: KernelDetails };
 interface Track {
   group: string;
   name: string;
-  kind: 'kernel' | 'thread' | 'copy' | 'region';
+  kind: 'kernel' | 'thread' | 'copy' | 'image' | 'region';
   start: number[];
   end: number[];
   busy: number[];
@@ -79,8 +89,19 @@ interface Region {
   time_ns: number;
   launches: number;
   timing: string;
+  energy?: Energy;
   counters: Numbers;
 }
+
+interface Estimate {
+  error_ns: number;
+  confidence: number;
+  simulated_launches: number;
+  estimated_launches: number;
+  kernels: { name: string; error_ns: number }[];
+}
+
+interface TimedPart { timed_launches: number; remarks: string[] }
 
 interface Statistics {
   mode: string;
@@ -89,18 +110,18 @@ interface Statistics {
   partial: boolean;
   reason?: string;
   counters: Numbers;
-  energy?: Energy;
   latency?: Record<string, Latency>;
   regions?: Region[];
-  workloads?: { name: string; start_ns: number; end_ns: number; time_ns: number }[];
-  estimate?: { error_ns: number; confidence: number; simulated_launches: number; estimated_launches: number };
-  selection?: { timed_launches: number; warm_up_launches: number; fast_forwarded_launches: number };
+  workloads?: { name: string; start_ns: number; end_ns: number; time_ns: number; slowdown?: number }[];
+  estimate?: Estimate;
+  selection?: TimedPart;
 }
 
 interface Run {
   title: string;
   time_ns: number;
   counters: Numbers;
+  energy: Energy | null;
   statistics: Statistics;
   profile: Profile | null;
   machine: Machine;
@@ -126,6 +147,7 @@ interface Sweep {
   axes: Axis[];
   baseline: Record<string, string>;
   metrics: string[];
+  speedup_of: string;
   plot?: { x?: string; y?: string };
   points: Point[];
 }

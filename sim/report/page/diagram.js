@@ -1,7 +1,7 @@
 // The machine, drawn from the run's own configuration, with the traffic on each binding.
 'use strict';
 
-const box = {width: 128, height: 40, across: 140, down: 66};
+const box = {width: 148, height: 42, across: 160, down: 64};
 
 /** The bindings that carry data, from those who ask towards memory. */
 function diagram_edges() {
@@ -11,10 +11,12 @@ function diagram_edges() {
   const bindings = run.machine.bindings.filter(binding => !binding.socket.endsWith('_caches'));
   return Array.from(grouped(bindings, binding => `${binding.from} ${binding.to}`).values(), same => {
     const {from, to, socket} = same[0];
-    const requests = traffic && sum(traffic.filter(one => one.to === to && same.some(binding => binding.socket === one.from))
-      .map(one => one.requests));
+    const requests = traffic &&
+      sum(traffic.filter(one => one.to === to && same.some(binding => binding.socket === one.from))
+        .map(one => one.requests));
     // A directory plugs into the network as the caches do, but lies beyond it.
-    return directories.includes(from) && socket.endsWith('.network') ? {from: to, to: from, requests} : {from, to, requests};
+    return directories.includes(from) && socket.endsWith('.network') ? {from: to, to: from, requests}
+      : {from, to, requests};
   });
 }
 
@@ -25,11 +27,16 @@ function diagram_edges() {
 function caption_of({key}) {
   const rate = hit_rate(run.counters, key);
   const bytes = bytes_through(run.counters, key);
-  if (total(run.counters, `${key}.instructions`) > 0) return `${as_count(run.counters[`${key}.instructions`])} instructions`;
+  /** @param {string[]} names */
+  const first_count = (...names) => {
+    const name = names.find(one => run.counters[`${key}.${one}`] > 0);
+    return name ? `${as_count(run.counters[`${key}.${name}`])} ${name}` : '';
+  };
+  const work = first_count('instructions', 'operations');
+  if (work) return work;
   if (rate !== null) return `${as_percent(rate)} hits`;
   if (bytes > 0) return is_timed ? as_bandwidth(ratio(bytes, run.time_ns)) : as_bytes(bytes);
-  const name = ['requests', 'packets', 'operations', 'reads', 'children', 'switches'].find(one => run.counters[`${key}.${one}`] > 0);
-  return name ? `${as_count(run.counters[`${key}.${name}`])} ${name}` : '';
+  return first_count('requests', 'packets', 'reads', 'children');
 }
 
 /** @param {Instance} instance @param {Place} place */
@@ -39,12 +46,15 @@ function diagram_node(instance, place) {
   const load = load_of(instance, run.counters, run.time_ns);
   const kind = /cache|dram/.test(type) ? 'store' : /gpu|cpu|fpga/.test(type) ? 'device' : 'link';
   const name = copies > 1 ? `${key} ×${copies}` : key;
-  const fitted = name.length > 19 ? {textLength: box.width - 10, lengthAdjust: 'spacingAndGlyphs'} : undefined;
-  return shape('g', {class: `node ${caption ? kind : 'idle'}`, transform: `translate(${place.x}, ${place.row * box.down + 2})`},
+  const fitted = name.length > 20 ? {textLength: box.width - 10, lengthAdjust: 'spacingAndGlyphs'} : undefined;
+  const transform = `translate(${place.x}, ${place.row * box.down + 2})`;
+  const bar = {class: 'load', x: 4 - box.width / 2, y: box.height - 5, height: 3};
+  return shape('g', {class: `node ${caption ? kind : 'idle'}`, transform},
     shape('title', {}, `${key}, of type ${type}${load ? `, busy ${as_percent(load)} of the run` : ''}`),
     shape('rect', {x: -box.width / 2, width: box.width, height: box.height, rx: 5}),
-    load ? shape('rect', {class: 'load', x: 4 - box.width / 2, y: box.height - 5, width: load * (box.width - 8), height: 3}) : null,
-    shape('text', {class: 'name', y: 16, ...fitted}, shortened(name, 30)), shape('text', {y: 31}, caption || as_words(type)));
+    load ? shape('rect', {...bar, width: load * (box.width - 8)}) : null,
+    shape('text', {class: 'name', y: 16, ...fitted}, shortened(name, 30)),
+    shape('text', {y: 31}, caption || as_words(type)));
 }
 
 /** @param {Place[]} route */
@@ -60,8 +70,10 @@ function path_along(route) {
 }
 
 function machine_section() {
-  const {instances, problem} = run.machine;
-  const warning = problem ? note(`Some figures are missing, since the machine could not be built again: ${problem}`) : null;
+  const {bindings, problem} = run.machine;
+  const instances = run.machine.instances.filter(({key}) => bindings.some(({from, to}) => key === from || key === to));
+  const warning =
+    problem ? note(`Some figures are missing, since the machine could not be built again: ${problem}`) : null;
   if (instances.length === 0) return section('machine', 'The machine', warning);
   const edges = diagram_edges();
   const layout = lay_out(instances.map(instance => instance.key), edges, box.across);
@@ -70,17 +82,22 @@ function machine_section() {
     shape('path', {class: requests === 0 ? 'edge idle' : 'edge', d: path_along(layout.routes[index]),
       'stroke-width': 1.2 + 9 * Math.sqrt((requests || 0) / most)},
     shape('title', {}, `${from} → ${to}${requests === null ? '' : `: ${counted(requests, 'request')}`}`)));
-  const nodes = instances.map(instance => diagram_node(instance, /** @type {Place} */ (layout.nodes.get(instance.key))));
-  const picture = shape('svg', {viewBox: `0 0 ${layout.width} ${(layout.rows - 1) * box.down + box.height + 4}`, role: 'img',
-    'aria-label': 'The machine’s instances and bindings', style: `max-width: ${layout.width}px; min-width: ${0.7 * layout.width}px`},
-  lines, nodes);
+  const nodes =
+    instances.map(instance => diagram_node(instance, /** @type {Place} */ (layout.nodes.get(instance.key))));
+  const picture = shape('svg', {
+    viewBox: `0 0 ${layout.width} ${(layout.rows - 1) * box.down + box.height + 4}`,
+    role: 'img',
+    'aria-label': 'The machine’s instances and bindings',
+    style: `max-width: ${layout.width}px; min-width: ${0.7 * layout.width}px`
+  }, lines, nodes);
   const used = ranked(edges.filter(edge => edge.requests), edge => Number(edge.requests));
+  const counts = table(used, [
+    {title: 'Binding', value: edge => `${edge.from} → ${edge.to}`},
+    {title: 'Requests', value: edge => edge.requests, format: as_count},
+  ], 24);
   return section('machine', 'The machine and its traffic', warning,
     note('Requests flow downwards, and figures are means over the run. ',
       run.profile ? 'A thicker line carried more requests, and a dashed one none. ' : null,
       is_timed ? 'A bar shows how busy the SIMDs, cores or DRAM bus were.' : null),
-    element('div', {class: 'beside'}, element('div', {class: 'scrolls diagram'}, picture), used.length === 0 ? null : table(used, [
-      {title: 'Binding', value: edge => `${edge.from} → ${edge.to}`},
-      {title: 'Requests', value: edge => edge.requests, format: as_count},
-    ], 24)));
+    beside(element('div', {class: 'scrolls diagram'}, picture), used.length > 0 ? counts : null));
 }

@@ -19,6 +19,9 @@ function title_of(kernel) {
   return where.length > 0 ? `${kernel.name} (${where.join(', ')})` : kernel.name;
 }
 
+/** @param {number} ns @param {number} error_ns */
+const with_error = (ns, error_ns) => `${as_time(ns)}\u00a0±\u00a0${as_time(error_ns)}`;
+
 /** @param {string} type */
 const instances_of = type => run.machine.instances.filter(instance => instance.type === type);
 /** @param {string} key */
@@ -37,8 +40,8 @@ function clock_of(key) {
 const total = (counters, ...names) => sum(names.map(name => counters[name] || 0));
 
 /** @param {Numbers} counters @param {string} key */
-const bytes_through = (counters, key) =>
-  total(counters, ...['bytes', 'bytes_read', 'bytes_written', 'bytes_to_host', 'bytes_to_device'].map(name => `${key}.${name}`));
+const bytes_through = (counters, key) => total(counters,
+  ...['bytes', 'bytes_read', 'bytes_written', 'bytes_to_host', 'bytes_to_device'].map(name => `${key}.${name}`));
 
 // Without its configuration, a run still has the usual names.
 const memory_keys = run.machine.instances.length > 0 ? instances_of('dram').map(instance => instance.key) : ['memory'];
@@ -85,14 +88,15 @@ function lane_use(counters) {
  * @param {KernelDetails} details
  */
 const resident_wavefronts = details =>
-  ratio(total(details.counters, 'gpu.wavefront_cycles'), details.cycles * details.shape.compute_units);
+  ratio(total(details.counters, 'gpu.wavefront_cycles'), details.cycles * details.shape.occupancy.compute_units);
 
 /**
  * For how long any of the tracks was busy.
  * @param {Track[]} tracks
  */
 function busy_time(tracks) {
-  const spans = tracks.flatMap(track => track.start.map((start, index) => [start, track.end[index], track.busy[index]]));
+  const spans =
+    tracks.flatMap(track => track.start.map((start, index) => [start, track.end[index], track.busy[index]]));
   let busy = 0;
   let until = 0;
   for (const [start, end, filled_ns] of ranked(spans, span => -span[0])) {
@@ -104,7 +108,8 @@ function busy_time(tracks) {
 
 /** @param {Kernel} kernel @returns {StalledLine[]} */
 function stalled_lines(kernel) {
-  const found = run.profile && run.profile.stalls.find(one => one.kernel === kernel.name && one.device === kernel.device);
+  const found =
+    run.profile && run.profile.stalls.find(one => one.kernel === kernel.name && one.device === kernel.device);
   return found ? found.lines : [];
 }
 

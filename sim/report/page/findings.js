@@ -21,13 +21,26 @@ const limits = {
   'cpu scheduler': 'dependent operations or busy units',
   'cpu load_queue': 'its loads',
   'cpu store_queue': 'its stores',
+  'fpga running': 'its clock and the width of its pipeline',
+  'fpga load': 'its loads from global memory',
+  'fpga store': 'its stores to global memory',
+  'fpga local_memory': 'the ports of its local memory',
+  'fpga channel_empty': 'the kernel that feeds its channel',
+  'fpga channel_full': 'the kernel that drains its channel',
+  'fpga dependence': 'dependences between the iterations of a loop',
+  'fpga barrier': 'its barriers',
+  'fpga work_groups': 'the number of work-groups that it can hold',
 };
 
 /** @param {Instance[]} instances @param {DetailedKernel} kernel */
 function busiest(instances, kernel) {
-  const loads = instances.map(instance => ({instance, load: load_of(instance, kernel.details.counters, kernel.time_ns) || 0}));
+  const loads =
+    instances.map(instance => ({instance, load: load_of(instance, kernel.details.counters, kernel.time_ns) || 0}));
   return ranked(loads, one => one.load).find(one => one.load > saturated);
 }
+
+/** @param {string} limit @param {string} evidence */
+const limited_by = (limit, evidence) => ['is limited by ', strong(limit), `: ${evidence}`];
 
 /** @param {DetailedKernel} kernel @returns {Content} */
 function limit_of(kernel) {
@@ -35,43 +48,42 @@ function limit_of(kernel) {
   const memory = busiest(instances_of('dram'), kernel);
   if (memory) {
     const reached = bytes_through(counters, memory.instance.key) / kernel.time_ns;
-    return ['is limited by ', strong('DRAM bandwidth'),
-      `: it moves ${as_bandwidth(reached)} of a peak of ${as_bandwidth(peak_bandwidth(memory.instance))}.`];
+    const peak = peak_bandwidth(memory.instance);
+    return limited_by('DRAM bandwidth', `it moves ${as_bandwidth(reached)} of a peak of ${as_bandwidth(peak)}.`);
   }
   const simds = kernel.device === 'gpu' && busiest(instances_of('gcn_gpu'), kernel);
-  if (simds) return ['is limited by ', strong('arithmetic'), `: the SIMDs are busy ${as_percent(simds.load)} of the time.`];
+  if (simds) return limited_by('arithmetic', `the SIMDs are busy ${as_percent(simds.load)} of the time.`);
   const [cause, share] = ranked(Object.entries(shares), entry => entry[1])[0] || ['', 0];
   if (share === 0) return 'has no counters that show what limits it.';
-  const whose = {gpu: 'its wavefronts’ time', cpu: 'the cores’ cycles'}[kernel.device] || 'its stalls';
+  const whose = {gpu: 'its wavefronts’ time', cpu: 'the cores’ cycles'}[kernel.device] || 'its cycles';
   const evidence = `“${as_words(cause)}” is ${as_percent(share)} of ${whose}.`;
-  if (kernel.device === 'gpu' && size.work_groups < size.compute_units) {
-    return ['is ', strong('too small to fill the GPU'),
-      `, with ${counted(size.work_groups, 'work-group')} for ${size.compute_units} compute units; ${evidence}`];
+  if (kernel.device === 'gpu' && size.work_groups < size.occupancy.compute_units) {
+    return [
+      'is ', strong('too small to fill the GPU'),
+      `, with ${counted(size.work_groups, 'work-group')} for ${size.occupancy.compute_units} compute units; `, evidence
+    ];
   }
-  const limit = limits[`${kernel.device} ${cause}`];
-  return limit ? ['is limited by ', strong(limit), `: ${evidence}`] : ['stalls most on ', strong(as_words(cause)), `: ${evidence}`];
+  return limited_by(limits[`${kernel.device} ${cause}`] || as_words(cause), evidence);
 }
 
 /** @param {DetailedKernel} kernel @returns {Content[]} */
 function remarks_on(kernel) {
-  const {counters, shape: size, overlaps} = kernel.details;
+  const {counters, cycles, shape: {occupancy}} = kernel.details;
   const remarks = [];
   if (kernel.device === 'gpu') {
     const lanes = lane_use(counters);
     if (lanes !== null && lanes < 0.6) remarks.push(` Only ${as_percent(lanes)} of its lanes are switched on.`);
-    if (size.wavefronts_that_fit <= size.wavefront_slots / 2) {
-      remarks.push(` Only ${size.wavefronts_that_fit} of ${size.wavefront_slots} wavefronts fit, limited by ${size.limited_by}.`);
-    }
-    const conflicts = ratio(total(counters, 'gpu.lds.conflict_cycles'), kernel.details.cycles * size.compute_units);
+    const {wavefronts_that_fit: fit, wavefront_slots: slots, limited_by: lack, compute_units} = occupancy;
+    if (fit <= slots / 2) remarks.push(` Only ${fit} of ${slots} wavefronts fit, limited by ${lack}.`);
+    const conflicts = ratio(total(counters, 'gpu.lds.conflict_cycles'), cycles * compute_units);
     if (conflicts > 0.2) remarks.push(` Bank conflicts take ${as_percent(conflicts)} of the local memory’s time.`);
   }
   const lines = stalled_lines(kernel);
   const hottest = ranked(lines, cycles_at)[0];
   if (hottest && hottest.line > 0) {
-    remarks.push([' Its costliest line is ', element('a', {href: '#source'}, `${hottest.file}:${hottest.line}`),
+    remarks.push([' Its costliest line is ', link_to_source(kernel, hottest),
       ` (${as_percent(cycles_at(hottest) / sum(lines.map(cycles_at)))}).`]);
   }
-  if (overlaps) remarks.push(' It ran beside other launches, whose work its counters include.');
   return remarks;
 }
 
@@ -88,13 +100,15 @@ function division_of_run() {
       `${as_digits(ratio(instructions, total(run.counters, 'cpu.cycles')))} a cycle.`];
   }
   if (!run.profile) return `Kernels run for ${as_percent(kernels)} of the time.`;
-  const copies = share('kernel', 'copy') - kernels;
-  const threads = share('kernel', 'copy', 'thread') - kernels - copies;
+  // Each kind gets only the time in which none of those before it ran.
+  const kinds = ['kernel', 'copy', 'image', 'thread'];
+  const covered = [...kinds.map((_, index) => share(...kinds.slice(0, index + 1))), 1];
   /** @type {[number, string][]} */
-  const others = [[copies, 'copies'], [threads, 'host code'], [1 - kernels - copies - threads, 'launching and waiting']];
+  const others = ['copies', 'loading FPGA images', 'host code', 'launching and waiting']
+    .map((name, index) => [covered[index + 1] - covered[index], name]);
   const rest = ranked(others, other => other[0]).filter(other => other[0] >= 0.005);
   const list = rest.map(([part, name]) => `${name} (${as_percent(part)})`).join(', ');
-  return [kernels < 0.5 ? [strong('Most of the time is outside kernels'), ', which run'] : 'Kernels run',
+  return [kernels < 0.45 ? [strong('Most of the time is outside kernels'), ', which run'] : 'Kernels run',
     ` for ${as_percent(kernels)} of it${rest.length > 0 ? `; the rest goes on ${list}` : ''}.`];
 }
 
@@ -102,15 +116,17 @@ function findings_section() {
   if (!is_timed) return null;
   const kernel_time = sum(run.kernels.map(kernel => kernel.time_ns));
   const main = detailed_kernels.slice(0, 3).filter((kernel, rank) => rank === 0 || kernel.time_ns > 0.05 * kernel_time);
-  const sentences = main.map(kernel => [code(title_of(kernel)),
-    run.kernels.length > 1 ? ` takes ${as_percent(ratio(kernel.time_ns, kernel_time))} of the kernels’ time, and ` : ' ',
-    limit_of(kernel), remarks_on(kernel)]);
+  /** @param {Kernel} kernel */
+  const share_of = kernel => ` takes ${as_percent(ratio(kernel.time_ns, kernel_time))} of the kernels’ time, and `;
+  const sentences = main.map(kernel =>
+    [code(title_of(kernel)), run.kernels.length > 1 ? share_of(kernel) : ' ', limit_of(kernel), remarks_on(kernel)]);
   const opening = run.statistics.selection ? [] : [[`The run takes ${time_of_run()}. `, division_of_run()]];
-  return section('findings', 'What limits this run',
-    element('ul', {class: 'findings'}, [...opening, ...sentences].map(sentence => element('li', {}, sentence))));
+  const overlap = note('Launches ran side by side, so their counters include each other’s work.');
+  return section('findings', 'What limits this run', findings([...opening, ...sentences]),
+    main.some(kernel => kernel.details.overlaps) ? overlap : null);
 }
 
 function time_of_run() {
-  const estimate = run.statistics.estimate;
-  return estimate ? `${as_time(run.time_ns)}\u00a0±\u00a0${as_time(estimate.error_ns)}` : as_time(run.time_ns);
+  const {estimate} = run.statistics;
+  return estimate ? with_error(run.time_ns, estimate.error_ns) : as_time(run.time_ns);
 }

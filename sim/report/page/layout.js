@@ -65,7 +65,8 @@ function lay_out(keys, edges, width) {
   const nodes = new Map(Array.from(rows_of(keys, edges), ([key, row]) => [key, add(row, width)]));
   const routes = edges.map(edge => {
     const [first, last] = [edge.from, edge.to].map(key => /** @type {Place} */ (nodes.get(key)));
-    const between = Array.from({length: Math.max(0, last.row - first.row - 1)}, (_, step) => add(first.row + 1 + step, 24));
+    const between =
+      Array.from({length: Math.max(0, last.row - first.row - 1)}, (_, step) => add(first.row + 1 + step, 24));
     const route = [first, ...between, last];
     route.slice(1).forEach((place, index) => {
       place.above.push(route[index]);

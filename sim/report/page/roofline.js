@@ -26,6 +26,33 @@ const roofline_points = work => detailed_kernels.slice(0, 30).map(kernel => {
   return {kernel, x: ratio(operations, dram_bytes(kernel.details.counters)), y: ratio(operations, kernel.time_ns)};
 }).filter(point => point.x > 0 && point.y > 0);
 
+/**
+ * A plug-in of Chart.js that writes each limit along its line.
+ * @param {{device: string, slope: number, peak: number}[]} roofs @param {string} unit
+ */
+const roof_labels = (roofs, unit) => ({
+  id: 'roof_labels',
+  /** @param {any} chart */
+  afterDatasetsDraw({ctx: pen, scales: {x, y}}) {
+    pen.save();
+    Object.assign(pen, {fillStyle: faint_ink, font: `12px ${font_family}`, textAlign: 'right', textBaseline: 'bottom'});
+    for (const {device, peak} of roofs.filter(roof => roof.peak < Infinity)) {
+      pen.fillText(`${device.toUpperCase()}: ${as_digits(peak)} G${unit}/s`, x.right - 4, y.getPixelForValue(peak) - 2);
+    }
+    pen.textAlign = 'left';
+    for (const slope of new Set(roofs.map(roof => roof.slope))) {
+      const start = Math.max(x.min, y.min / slope);
+      const [from, to] = [start, 2 * start].map(at => [x.getPixelForValue(at), y.getPixelForValue(slope * at)]);
+      pen.save();
+      pen.translate(from[0], from[1]);
+      pen.rotate(Math.atan2(to[1] - from[1], to[0] - from[0]));
+      pen.fillText(`DRAM: ${as_bandwidth(slope)}`, 16, -2);
+      pen.restore();
+    }
+    pen.restore();
+  },
+});
+
 /** @param {Work} work */
 function roofline(work) {
   const points = roofline_points(work);
@@ -33,34 +60,45 @@ function roofline(work) {
   // A device's memory is the one that its kernels used most.
   const roofs = devices.flatMap(device => {
     const own = points.filter(point => point.kernel.device === device);
-    const memory = ranked(instances_of('dram'), ({key}) => sum(own.map(point => bytes_through(point.kernel.details.counters, key))))[0];
+    const memory = ranked(
+      instances_of('dram'), ({key}) => sum(own.map(point => bytes_through(point.kernel.details.counters, key))))[0];
     const slope = memory ? peak_bandwidth(memory) : 0;
     return slope > 0 ? [{device, slope, peak: work.peaks[device] || Infinity}] : [];
   });
   const flat = roofs.filter(roof => roof.peak < Infinity);
-  const x = decade_scale(`${work.unit} for each byte of DRAM traffic`, as_count,
+  const x = decade_scale(`${work.name} for each byte of DRAM traffic`, as_count,
     [...points.map(point => point.x), ...flat.flatMap(roof => [0.2, 2].map(side => side * roof.peak / roof.slope))]);
-  const y = decade_scale(`G${work.unit}/s`, as_count, [...points.map(point => point.y), ...flat.map(roof => roof.peak)]);
+  const y =
+    decade_scale(`G${work.unit}/s`, as_count, [...points.map(point => point.y), ...flat.map(roof => 1.3 * roof.peak)]);
   const [left, right] = [/** @type {any} */ (x).min, /** @type {any} */ (x).max];
-  const lines = roofs.map(({device, slope, peak}, index) => ({
-    label: `${device.toUpperCase()}: ${as_bandwidth(slope)}${peak < Infinity ? `, ${as_digits(peak)} G${work.unit}/s` : ''}`,
+  const lines = roofs.map(({slope, peak}) => ({
     data: [left, Math.min(peak / slope, right), right].map(at => ({x: at, y: Math.min(peak, slope * at)})),
-    showLine: true, borderColor: faint_ink, borderWidth: 1.5, borderDash: [[], [6, 4], [2, 3]][index], pointStyle: 'line',
-    pointRadius: 0, pointHitRadius: 0,
+    showLine: true, borderColor: faint_ink, borderWidth: 1.5, pointRadius: 0, pointHitRadius: 0,
   }));
   const dots = points.map(point => ({
-    label: shortened(title_of(point.kernel)), data: [{x: point.x, y: point.y}], pointRadius: 6, pointHoverRadius: 8,
-    backgroundColor: colour_of(point.kernel), borderColor: 'white', pointStyle: markers[devices.indexOf(point.kernel.device)],
+    label: shortened(title_of(point.kernel)),
+    data: [{x: point.x, y: point.y}],
+    pointRadius: 6,
+    pointHoverRadius: 8,
+    backgroundColor: colour_of(point.kernel),
+    borderColor: 'white',
+    pointStyle: markers[devices.indexOf(point.kernel.device)],
   }));
   return {
     type: 'scatter',
     data: {datasets: [...dots, ...lines]},
+    plugins: [roof_labels(roofs, work.unit)],
     options: {
       scales: {x, y},
       plugins: {
-        legend: {labels: {usePointStyle: true,
-          filter: (/** @type {any} */ item) => item.datasetIndex < palette.length || item.datasetIndex >= dots.length}},
-        tooltip: tooltips(item => `${item.dataset.label}: ${as_digits(item.raw.y)} G${work.unit}/s, ${as_digits(item.raw.x)} a byte`),
+        legend: {
+          labels: {
+            usePointStyle: true,
+            filter: (/** @type {any} */ item) => item.datasetIndex < Math.min(palette.length, dots.length)
+          }
+        },
+        tooltip: tooltips(
+          item => `${item.dataset.label}: ${as_digits(item.raw.y)} G${work.unit}/s, ${as_digits(item.raw.x)} a byte`),
       },
     },
   };

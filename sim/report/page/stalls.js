@@ -5,15 +5,23 @@
 const stall_subjects = {
   gpu: 'GPU: the time of wavefronts',
   cpu: 'CPU: the cycles of dispatch',
-  fpga: 'FPGA: the stalls of pipelines',
+  fpga: 'FPGA: cycles, with stalls summed over stages',
 };
+
+/** @type {Record<string, string>} */
+const line_meanings = {
+  gpu: 'Shares of the wavefronts’ time, from samples. A wait for memory belongs to the line that needs the value.',
+  fpga: 'Shares of the cycles that stages stalled. A stall belongs to the access, channel or loop that caused it.',
+};
+
+const kernels_with_lines = detailed_kernels.filter(kernel => stalled_lines(kernel).length > 0);
 
 // Useful work is green and memory is warm. Other causes take what colours are left.
 /** @type {Record<string, string>} */
 const usual_colours = {
   executing: '#009e73', dispatching: '#009e73', running: '#009e73', issue_wait: '#56b4e9', hazard: '#999933',
   instruction_fetch: '#332288', memory_queue: '#e69f00', vector_memory: '#d55e00', scalar_memory: '#882255',
-  local_memory: '#0072b2', barrier: '#cc79a7', memory: '#d55e00',
+  local_memory: '#0072b2', barrier: '#cc79a7', load: '#d55e00', store: '#e69f00',
 };
 
 /**
@@ -39,25 +47,31 @@ function stalls_section() {
     const parts = causes_on(device).map(([cause, colour]) =>
       ({label: as_words(cause), colour, values: stalled.map(row => total(row.shares, cause))}));
     const seen = parts.filter(part => part.values.some(share => share >= 0.002));
-    return stalled.length === 0 ? null : [element('h3', {}, subject), bars(subject, stalled.map(row => row.name), seen, as_percent, {max: 1})];
+    return stalled.length === 0
+      ? null
+      : [element('h3', {}, subject), bars(subject, stalled.map(row => row.name), seen, as_percent, {max: 1})];
   });
   return is_timed && plots.some(Boolean) ? section('stalls', 'Stall breakdown', plots) : null;
 }
 
 /**
  * One file's lines that took time, with two on either side.
- * @param {StalledLine[]} lines @param {(line: StalledLine | undefined, number: number, text: string) => HTMLElement} row
+ * @param {StalledLine[]} lines
+ * @param {(line: StalledLine | undefined, number: number, text: string) => HTMLElement} row
  */
 function listing(lines, row) {
   const {file, source} = lines[0];
-  const text = run.profile && source !== undefined ? run.profile.sources[source].replace(/^\ufeff/, '').split(/\r\n|\r|\n/) : [];
+  const text =
+    run.profile && source !== undefined ? run.profile.sources[source].replace(/^\ufeff/, '').split(/\r\n|\r|\n/) : [];
   const by_number = new Map(lines.map(line => [line.line, line]));
   const near = lines.flatMap(({line}) => [-2, -1, 0, 1, 2].map(step => line + step));
-  const numbers = ranked(Array.from(new Set(near)), number => -number)
-    .filter(number => by_number.has(number) || (number >= 1 && number <= text.length && (text[number - 1] || by_number.has(number + 1))));
+  /** @param {number} number */
+  const is_context = number => number >= 1 && number <= text.length && (text[number - 1] || by_number.has(number + 1));
+  const shown = Array.from(new Set(near)).filter(number => by_number.has(number) || is_context(number));
+  const numbers = ranked(shown, number => -number);
   /** @param {string} kind @param {string} words */
   const across = (kind, words) => element('tr', {class: kind}, element('td', {colspan: 4}, words));
-  const title = file === '' ? 'Code without a line' : text.length > 0 ? file : `${file} (the binary does not hold its text)`;
+  const title = file === '' ? 'Code without a line' : text.length > 0 ? file : `${file}, whose text the binary lacks`;
   return [across('file', title), numbers.map((number, index) => [
     index > 0 && text.slice(numbers[index - 1], number - 1).some(Boolean) ? across('gap', '⋮') : null,
     row(by_number.get(number), number, shortened(text[number - 1] || '', 400)),
@@ -86,15 +100,26 @@ function annotated_source(kernel) {
       element('td', {class: 'number line'}, number > 0 ? String(number) : ''),
       element('td', {class: 'code'}, text))));
   return [legend(causes.map(([cause, colour]) => [as_words(cause), colour])),
-    element('div', {class: 'scrolls listing', tabindex: 0}, element('table', {}, element('tbody', {}, rows)))];
+    element('div', {class: 'scrolls listing', tabindex: 0}, element('table', {}, element('tbody', {}, rows))),
+    note(line_meanings[kernel.device])];
+}
+
+/** @param {DetailedKernel} kernel @param {StalledLine} line */
+function link_to_source(kernel, line) {
+  const link = element('a', {href: '#source'}, `${line.file}:${line.line}`);
+  link.addEventListener('click', () => {
+    const choice = /** @type {HTMLSelectElement} */ (document.querySelector('#source select'));
+    choice.selectedIndex = kernels_with_lines.indexOf(kernel);
+    choice.dispatchEvent(new Event('change'));
+  });
+  return link;
 }
 
 function source_section() {
-  const kernels = detailed_kernels.filter(kernel => stalled_lines(kernel).length > 0);
-  if (kernels.length === 0) return null;
+  if (kernels_with_lines.length === 0) return null;
   const source = element('div');
-  return section('source', 'Stalls by source line',
-    controls(menu('Kernel', kernels.map(title_of), index => refill(source, annotated_source(kernels[index])))), source,
-    note('Shares of the kernel’s time, sampled on the GPU to within about a percent of it. ',
-      'A wait for memory belongs to the line that needs the value.'));
+  /** @param {number} index */
+  const show = index => refill(source, annotated_source(kernels_with_lines[index]));
+  return section(
+    'source', 'Stalls by source line', controls(menu('Kernel', kernels_with_lines.map(title_of), show)), source);
 }

@@ -8,8 +8,9 @@ const most_series = 18;
 const thinned = points => points.filter((_, index) => (index * 0.6180339887) % 1 < most_markers / points.length);
 
 /** @param {Point[]} points */
-const thinning_note = points =>
-  (points.length > most_markers ? `An even sample of about ${as_whole(most_markers)} of ${as_whole(points.length)} points is drawn.` : '');
+const thinning_note = points => (points.length > most_markers
+  ? `An even sample of about ${as_whole(most_markers)} of ${as_whole(points.length)} points is drawn.`
+  : '');
 
 const error_bars = {
   id: 'error_bars',
@@ -18,7 +19,8 @@ const error_bars = {
     for (const dataset of data.datasets) {
       pen.fillStyle = dataset.borderColor;
       for (const {x, y, error} of dataset.data.filter((/** @type {any} */ dot) => dot.error > 0)) {
-        const [top, bottom] = [y + error, Math.max(y - error, scales.y.min)].map(value => scales.y.getPixelForValue(value));
+        const [top, bottom] =
+          [y + error, Math.max(y - error, scales.y.min)].map(value => scales.y.getPixelForValue(value));
         pen.fillRect(scales.x.getPixelForValue(x) - 0.5, top, 1, bottom - top);
         for (const end of [top, bottom]) pen.fillRect(scales.x.getPixelForValue(x) - 4, end, 8, 1);
       }
@@ -30,10 +32,11 @@ const error_bars = {
 function scale_of(quantity, is_logarithmic) {
   /** @param {number} value */
   const format = value => shortened(quantity.format(value));
-  return scale(quantity.name, format, {
+  return scale(heading_of(quantity), format, {
     type: is_logarithmic ? 'logarithmic' : 'linear',
     beginAtZero: quantity.axis < 0 && !is_logarithmic,
-    ...(quantity.ticks ? {...only_ticks(quantity.ticks), min: quantity.ticks[0], max: largest(quantity.ticks), offset: true}
+    ...(quantity.ticks
+      ? {...only_ticks(quantity.ticks), min: quantity.ticks[0], max: largest(quantity.ticks), offset: true}
       : {ticks: {maxTicksLimit: 9}}),
   });
 }
@@ -53,13 +56,19 @@ function error_in(point, metric) {
  * @param {Point[]} points @param {Quantity} x @param {Quantity} y @param {number[]} axes
  */
 function series_of(points, x, y, axes) {
-  const groups = Array.from(grouped(thinned(points), point => (axes.length === 1 ? name_of : short_name_of)(point, axes)));
+  const groups =
+    Array.from(grouped(thinned(points), point => (axes.length === 1 ? name_of : short_name_of)(point, axes)));
   return groups.map(([name, members], index) => ({
     label: shortened(name, 60),
-    data: ranked(members, point => -Number(x.of(point))).map(point => ({x: x.of(point), y: y.of(point), error: error_in(point, y), point})),
+    data: ranked(members, point => -Number(x.of(point)))
+      .map(point => ({x: x.of(point), y: y.of(point), error: error_in(point, y), point})),
     showLine: x.axis >= 0 && new Set(members.map(x.of)).size === members.length,
-    borderColor: colour_at(index), backgroundColor: colour_at(index), borderWidth: points.length > 400 ? 1 : 2,
-    pointStyle: markers[index % markers.length], pointRadius: points.length > 400 ? 1.5 : 4, clip: 8,
+    borderColor: colour_at(index),
+    backgroundColor: colour_at(index),
+    borderWidth: points.length > 400 ? 1 : 2,
+    pointStyle: markers[index % markers.length],
+    pointRadius: points.length > 400 ? 1.5 : 4,
+    clip: 8,
   }));
 }
 
@@ -73,8 +82,11 @@ const scatter = (datasets, x, y, scales) => ({
     interaction: {mode: 'nearest', intersect: false},
     plugins: {
       legend: {display: datasets.length > 1, labels: {usePointStyle: true}},
-      tooltip: tooltips(({raw}) => [...all_axes.map(axis => name_of(raw.point, [axis])).filter(Boolean),
-        ...[x, y].filter(one => one.axis < 0).map(one => `${one.name}: ${one.format(Number(one.of(raw.point)))}`)]),
+      tooltip: tooltips(
+        ({raw}) => [...all_axes.map(axis => name_of(raw.point, [axis])).filter(Boolean),
+          ...[x, y]
+            .filter(one => one.axis < 0)
+            .map(one => `${heading_of(one)}: ${one.format(Number(one.of(raw.point)))}`)]),
     },
   },
 });
@@ -98,7 +110,8 @@ function explorer_section() {
   const wish = sweep.plot || {};
   const across = [...axis_quantities, ...metrics];
   if (metrics.length === 0) return null;
-  let x = across.find(one => one.name === wish.x) || ranked(axis_quantities, one => sweep.axes[one.axis].values.length)[0] || metrics[0];
+  let x = across.find(one => one.name === wish.x) ||
+    ranked(axis_quantities, one => sweep.axes[one.axis].values.length)[0] || metrics[0];
   let y = metric_named(wish.y, 'speedup') || metrics[0];
   let is_logarithmic = false;
   let is_ready = false;
@@ -108,12 +121,15 @@ function explorer_section() {
 
   function draw() {
     if (!is_ready) return;
-    const points = points_with(x, y).filter(point => filters.every((value, axis) => value < 0 || point.values[axis] === value));
+    const points =
+      points_with(x, y).filter(point => filters.every((value, axis) => value < 0 || point.values[axis] === value));
     const axes = series_axes(points, all_axes.filter(axis => axis !== x.axis));
-    plot.draw(scatter(series_of(points, x, y, axes), x, y, {x: scale_of(x, Boolean(x.spans_decades)), y: scale_of(y, is_logarithmic)}));
+    plot.draw(scatter(
+      series_of(points, x, y, axes), x, y, {x: scale_of(x, Boolean(x.spans_decades)), y: scale_of(y, is_logarithmic)}));
     remark.textContent = [
       points.length === 0 ? 'No finished point has these values.' : '',
-      axes.length > 1 ? `Series are named by ${axes.map(axis => sweep.axes[axis].name).join(' · ')}.` : '', thinning_note(points),
+      axes.length > 1 ? `Series are named by ${axes.map(axis => sweep.axes[axis].name).join(' · ')}.` : '',
+      thinning_note(points),
     ].join(' ');
   }
 
@@ -158,13 +174,21 @@ function trade_off_section() {
   const series = series_of(points, energy, time, series_axes(points, all_axes).slice(0, 1));
   // Times of different workloads cannot be traded against each other.
   const fronts = comparable_groups(points).slice(0, most_series).map(group => ({
-    label: 'Pareto front', showLine: true, borderColor: faint_ink, borderWidth: 1, borderDash: [4, 3], pointRadius: 0, pointStyle: 'line',
+    label: 'Pareto front',
+    showLine: true,
+    borderColor: faint_ink,
+    borderWidth: 1,
+    borderDash: [4, 3],
+    pointRadius: 8,
+    backgroundColor: 'transparent',
+    clip: 10,
     data: pareto_front(group, energy, time).map(point => ({x: energy.of(point), y: time.of(point), point})),
   }));
   const plot = scatter([...series, ...fronts], energy, time, {x: scale_of(energy, false), y: scale_of(time, false)});
-  Object.assign(plot.options.plugins.legend.labels, {filter: (/** @type {any} */ item) => item.text && item.datasetIndex <= series.length});
+  Object.assign(plot.options.plugins.legend.labels,
+    {filter: (/** @type {any} */ item) => item.text && item.datasetIndex <= series.length});
   return section('energy', 'Time against energy', new Plot('Time against energy', 420).draw(plot),
-    note('No point is both faster and thriftier than one on the dashed line. ', thinning_note(points)));
+    note('No point is both faster and thriftier than a ringed one with the same baseline. ', thinning_note(points)));
 }
 
 /**

@@ -41,10 +41,10 @@ function axis_quantity(axis, index) {
 
 /** @param {string} name @returns {(value: number) => string} */
 function format_of_metric(name) {
-  if (name === 'speedup') return value => `${as_digits(value)}×`;
+  if (name === 'speedup') return as_factor;
   if (name.endsWith('_ns')) return as_time;
   if (name.endsWith('_nj')) return as_energy;
-  if (name.endsWith('_j')) return value => as_energy(1e9 * value);
+  if (name.endsWith('_hertz')) return as_frequency;
   return /bytes(_read|_written)?$/.test(name) ? as_bytes : as_count;
 }
 
@@ -60,11 +60,19 @@ const metric_named = (...names) => names.map(name => metrics.find(metric => metr
 
 const time_metric = metric_named('time_ns');
 const error_metric = metric_named('time_error_ns');
+const compared_metric = metric_named(sweep.speedup_of);
 const speedup_metric = metric_named('speedup');
-const energy_metric = metric_named('energy_j', 'energy_nj');
+const energy_metric = metric_named('energy_nj');
+
+/**
+ * Without the unit of its column, since values are shown with their own.
+ * @param {Quantity} quantity
+ */
+const heading_of = ({name}) => (name === 'speedup' ? 'speed-up' : name.replace(/_(ns|nj|hertz)$/, ''));
 
 /** @param {Quantity[]} quantities */
-const points_with = (...quantities) => finished.filter(point => quantities.every(quantity => quantity.of(point) !== null));
+const points_with = (...quantities) =>
+  finished.filter(point => quantities.every(quantity => quantity.of(point) !== null));
 
 /** @param {Point} point */
 const is_baseline = point => point.baseline !== null && sweep.points[point.baseline] === point;
@@ -73,7 +81,8 @@ const is_baseline = point => point.baseline !== null && sweep.points[point.basel
  * The fraction by which an estimated point's time may be wrong.
  * @param {Point} point
  */
-const relative_error = point => (error_metric && time_metric ? ratio(Number(error_metric.of(point)), Number(time_metric.of(point))) : 0);
+const relative_error = point =>
+  (error_metric && time_metric ? ratio(Number(error_metric.of(point)), Number(time_metric.of(point))) : 0);
 
 /**
  * The points that no other beats in both.

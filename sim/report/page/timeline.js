@@ -28,7 +28,7 @@ const view = {
 };
 
 /** @type {Record<string, string>} */
-const span_colours = {thread: '#6b7685', copy: '#3d4654', region: '#c5cdd8'};
+const span_colours = {thread: '#6b7685', copy: '#3d4654', image: '#3d4654', region: '#c5cdd8'};
 
 /**
  * The first span that ends at this time or later.
@@ -47,7 +47,8 @@ function span_from(track, time) {
 /** @param {Track} track @param {number} index */
 function describe_span(track, index) {
   const [name, count, amount] = [run.labels[track.label[index]], track.count[index], track.amount[index]];
-  const facts = [`${track.group} ${track.name}`, `${as_time(track.busy[index])} from ${as_instant(track.start[index], 1)}`];
+  const facts =
+    [`${track.group} ${track.name}`, `${as_time(track.busy[index])} from ${as_instant(track.start[index], 1)}`];
   if (track.kind === 'kernel') facts.push(`launch ${as_whole(amount)}`);
   if (track.kind === 'copy') facts.push(as_bytes(amount), as_bandwidth(ratio(amount, track.busy[index])));
   if (count > 1) facts.push(`with the next ${as_whole(count - 1)}`);
@@ -61,8 +62,13 @@ class Timeline {
     this.tracks = tracks;
     this.row = tracks.length > 16 ? 18 : 26;
     this.top = 24;
-    this.canvas = element('canvas', {class: 'timeline', tabindex: 0, role: 'application',
-      'aria-label': 'Timeline. Plus and minus zoom, left and right pan, up and down choose a track, N and P step through it.'});
+    this.canvas = element('canvas', {
+      class: 'timeline',
+      tabindex: 0,
+      role: 'application',
+      'aria-label':
+        'Timeline. Plus and minus zoom, left and right pan, up and down choose a track, N and P step through it.'
+    });
     this.canvas.style.height = `${this.top + this.row * tracks.length}px`;
     this.pen = /** @type {CanvasRenderingContext2D} */ (this.canvas.getContext('2d'));
     this.readout = element('p', {class: 'readout', 'aria-live': 'polite'},
@@ -95,7 +101,8 @@ class Timeline {
     const [from, to] = [this.tracks[track].start[span], this.tracks[track].end[span]].map(time => this.x_of(time));
     if (to < 0 || from > this.width) return;
     pen.lineWidth = 2;
-    pen.strokeRect(Math.max(from, 0), this.top + track * this.row + 2, Math.min(to, this.width) - Math.max(from, 0), this.row - 4);
+    pen.strokeRect(
+      Math.max(from, 0), this.top + track * this.row + 2, Math.min(to, this.width) - Math.max(from, 0), this.row - 4);
   }
 
   draw_axis() {
@@ -125,7 +132,8 @@ class Timeline {
     if (opens_group) pen.fillText(track.group, -this.left, y + this.row / 2, is_narrow ? 40 : 54);
     pen.fillStyle = faint_ink;
     pen.font = `12px ${font_family}`;
-    pen.fillText(shortened(track.name, is_narrow ? 8 : 14), is_narrow ? -52 : -92, y + this.row / 2, is_narrow ? 48 : 86);
+    pen.fillText(
+      shortened(track.name, is_narrow ? 8 : 14), is_narrow ? -52 : -92, y + this.row / 2, is_narrow ? 48 : 86);
   }
 
   /**
@@ -137,12 +145,13 @@ class Timeline {
     const per_ns = width / (view.to - view.from);
     const fill = new Float32Array(Math.ceil(width) + 2);
     const widest = new Int32Array(fill.length).fill(-1);
-    for (let index = span_from(track, view.from); index < track.start.length && track.start[index] <= view.to; ++index) {
+    for (let index = span_from(track, view.from); track.start[index] <= view.to; ++index) {
       const from = Math.max(0, (track.start[index] - view.from) * per_ns);
       const to = Math.min(width, (track.end[index] - view.from) * per_ns);
       const density = track.count[index] > 1 ? ratio(track.busy[index], track.end[index] - track.start[index]) : 1;
       if (to - from >= 2) {
-        this.draw_span(track, index, from, y + height * (1 - Math.max(density, 0.3)), to - from, height * Math.max(density, 0.3));
+        const tall = height * Math.max(density, 0.3);
+        this.draw_span(track, index, from, y + height - tall, to - from, tall);
         continue;
       }
       for (let x = Math.floor(from); x <= to; ++x) {
@@ -167,14 +176,18 @@ class Timeline {
     return colour;
   }
 
-  /** @param {Track} track @param {number} index @param {number} x @param {number} y @param {number} width @param {number} height */
+  /**
+   * @param {Track} track @param {number} index
+   * @param {number} x @param {number} y @param {number} width @param {number} height
+   */
   draw_span(track, index, x, y, width, height) {
     const colour = this.choose_paint(track, index);
     this.pen.fillRect(x, y, width > 4 ? width - 1 : width, height);
     this.pen.globalAlpha = 1;
     if (width < 44 || height < 12) return;
     this.pen.fillStyle = track.exact[index] && is_dark(colour) ? 'white' : 'black';
-    this.pen.fillText(shortened(run.labels[track.label[index]], Math.floor((width - 8) / 7)), x + 5, y + height / 2 + 1, width - 8);
+    this.pen.fillText(
+      shortened(run.labels[track.label[index]], Math.floor((width - 8) / 7)), x + 5, y + height / 2 + 1, width - 8);
   }
 
   /** @param {number} track @param {number} span */
@@ -219,7 +232,8 @@ class Timeline {
       if (!track || event.offsetX < this.left) return;
       const time = view.from + fraction(event) * (view.to - view.from);
       const slack = 2 * (view.to - view.from) / this.width;
-      const span = [time, time - slack].map(from => span_from(track, from)).find(index => track.start[index] <= time + slack);
+      const span =
+        [time, time - slack].map(from => span_from(track, from)).find(index => track.start[index] <= time + slack);
       if (span !== undefined) this.choose(row, span);
     });
     canvas.addEventListener('dblclick', event => view.zoom(4, fraction(event)));
@@ -260,7 +274,9 @@ function is_dark(colour) {
 }
 
 const zoom_buttons = () => [
-  button('Zoom in', () => view.zoom(2)), button('Zoom out', () => view.zoom(0.5)), button('Whole run', () => view.show(0, view.end)),
+  button('Zoom in', () => view.zoom(2)),
+  button('Zoom out', () => view.zoom(0.5)),
+  button('Whole run', () => view.show(0, view.end)),
 ];
 
 function timeline_section() {
@@ -275,8 +291,10 @@ function timeline_section() {
   /** @type {[string, string][]} */
   const names = Array.from(kernel_colours, ([kernel, colour]) => [shortened(title_of(kernel), 40), colour]);
   if (run.kernels.length > names.length) names.push(['other kernels', neutral]);
-  return section('timeline', 'Timeline', element('div', {class: 'spread'}, legend(names), controls(shown, zoom_buttons())),
-    timeline.canvas, timeline.readout,
+  return section('timeline', 'Timeline',
+    element('div', {class: 'spread'}, legend(names), controls(shown, zoom_buttons())), timeline.canvas,
+    timeline.readout,
     run.tracks.some(track => track.exact.includes(0)) ? note('Pale spans were estimated or fast-forwarded.') : null,
-    run.tracks.length > most_tracks ? note(`These are the first ${most_tracks} of ${run.tracks.length} tracks.`) : null);
+    run.tracks.length > most_tracks ? note(`These are the first ${most_tracks} of ${run.tracks.length} tracks.`)
+      : null);
 }
