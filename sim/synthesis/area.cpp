@@ -2,12 +2,15 @@
 
 #include <algorithm>
 
+#include "sim/synthesis/nest.hpp"
+
 namespace triveni::fpga {
 namespace {
 
 void add_control(Bill& bill, const Circuit& circuit) {
   const Kernel& graph = circuit.graph;
   bill.add(Part::compute_unit, 1, graph.place);
+  bill.add(Part::stage, circuit.stages.size(), graph.place);
   for (const LoopCircuit& loop : circuit.loops) bill.add(Part::loop, 1, graph.nodes[loop.node].place);
   for (const Stage& stage : circuit.stages) {
     if (stage.barrier != no_value) bill.add(Part::barrier, 1, graph.nodes[stage.barrier].place);
@@ -24,13 +27,13 @@ double Bill::count_of(Part part) const {
 
 Resources Bill::price(Family family) const {
   Resources sum;
-  for (const Item& item : items) sum += price_of(item.part, family) * item.count;
+  for (const Item& item : items) sum += price_of(item.part).of(family) * item.count;
   return sum;
 }
 
 std::map<std::uint32_t, Resources> Bill::price_by_place(Family family) const {
   std::map<std::uint32_t, Resources> sums;
-  for (const Item& item : items) sums[item.place] += price_of(item.part, family) * item.count;
+  for (const Item& item : items) sums[item.place] += price_of(item.part).of(family) * item.count;
   return sums;
 }
 
@@ -54,7 +57,7 @@ void add_queue(Bill& bill, std::uint64_t depth, std::uint64_t bits, std::uint32_
   } else if (depth <= deepest_in_logic) {
     bill.add(Part::fifo_bit, bits, place);
   } else {
-    bill.add(Part::ram_block, ram_blocks_for(depth, bits), place);
+    bill.add(Part::fifo_block, ram_blocks_for(depth, bits), place);
   }
 }
 
@@ -77,10 +80,16 @@ Bill shared_bill_of(const Design& design) {
     bill.add(Part::channel, 1, channel.place);
     add_queue(bill, design.channel_depths[i], channel.bits, channel.place);
   }
-  const auto reads_constants = [](const Circuit& circuit) {
-    return std::ranges::count(circuit.units, Unit::Style::constant_cache, &Unit::style) > 0;
-  };
-  if (std::ranges::any_of(design.circuits, reads_constants)) {
+  bool leaves_chip = false;
+  bool reads_constants = false;
+  for (const Circuit& circuit : design.circuits) {
+    for (const Unit& unit : circuit.units) {
+      leaves_chip |= is_off_chip(circuit.graph.memories[unit.memory]);
+      reads_constants |= unit.style == Unit::Style::constant_cache;
+    }
+  }
+  if (leaves_chip) bill.add(Part::interconnect, 1, 0);
+  if (reads_constants) {
     bill.add(Part::constant_cache, 1, 0);
     bill.add(Part::ram_block, ram_blocks_for(design.target.constant_cache_bytes / line_bytes, 8 * line_bytes), 0);
   }

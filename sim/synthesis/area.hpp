@@ -20,7 +20,8 @@ enum class Part : std::uint8_t {
   logic_bit,
   adder_bit,
   multiplier,  // of 18 by 18 bits
-  divider,     // of 32 bits
+  constant_multiplier,
+  divider,  // of 32 bits
   float_adder,
   hard_float_adder,
   float_multiplier,
@@ -35,6 +36,7 @@ enum class Part : std::uint8_t {
   staging_bit,
   passing_bit,
   fifo_bit,  // of width, in logic
+  fifo_block,
   ram_block,
   // Global memory.
   burst_load,
@@ -46,13 +48,16 @@ enum class Part : std::uint8_t {
   aligner_byte,
   acknowledger,
   cache,
+  interconnect,
   interconnect_port,
   constant_cache,
   constant_port,
   // Memory on the chip.
   port_bit,
+  pumped_block,  // what a second clock adds
   arbiter_bit,
   // Control.
+  stage,
   loop,
   barrier,
   channel,
@@ -78,7 +83,16 @@ struct Bill {
   std::map<std::uint32_t, Resources> price_by_place(Family family) const;
 };
 
-Resources price_of(Part part, Family family);
+// A figure that differs between the families.
+template <typename Figure>
+struct ByFamily {
+  Figure stratix_v{};
+  Figure arria_10{};
+
+  Figure of(Family family) const { return family == Family::stratix_v ? stratix_v : arria_10; }
+};
+
+ByFamily<Resources> price_of(Part part);
 
 // Of a kernel, with all its compute units.
 Bill bill_of(const Circuit& circuit, Family family);
@@ -87,7 +101,13 @@ Bill shared_bill_of(const Design& design);
 
 // For each node, the bits of its result that need wires: those that can vary, and that something reads.
 std::vector<std::uint8_t> wired_bits(const Circuit& circuit);
+// How many of an operand's low bits a node reads, if `wanted` of its own are read.
+unsigned bits_read(const Circuit& circuit, Value user, int operand, unsigned wanted);
 
+// Of an access to an array in registers.
+double multiplexed_bits(const Circuit& circuit, const Unit& unit);
+// The blocks of all copies of an array.
+double ram_blocks_of(const Ram& ram);
 // The 20 kbit blocks of a memory with one port to read and one to write.
 double ram_blocks_for(std::uint64_t words, std::uint64_t bits);
 // A FIFO or a delay line, in whichever of registers, logic and RAM blocks suits its depth.

@@ -40,17 +40,16 @@ private:
 
   void add_multiplier(Value value) {
     constexpr unsigned multiplier_bits = 18;
-    constexpr int most_terms_in_logic = 2;
     const Node& node = nodes_[value];
+    Part part = Part::multiplier;
+    double pieces = 1;
     for (const Value factor : {node.operands[0], node.operands[1]}) {
-      const int terms = std::popcount(nodes_[factor].immediate);
-      if (is_constant(factor) && terms <= most_terms_in_logic) {
-        add(Part::adder_bit, (terms - 1) * bits_[value], value);
-        return;
-      }
+      pieces *= ceil_div(bits_[factor], multiplier_bits);
+      if (!is_constant(factor)) continue;
+      if (std::has_single_bit(nodes_[factor].immediate)) return;
+      part = Part::constant_multiplier;
     }
-    const auto pieces = [&](int operand) { return ceil_div(bits_[node.operands[operand]], multiplier_bits); };
-    add(Part::multiplier, pieces(0) * pieces(1), value);
+    add(part, pieces, value);
   }
 
   void add_operator(Value value) {
@@ -72,7 +71,7 @@ private:
       case CostClass::count_bits: add(Part::adder_bit, operand_bits, value); break;
       case CostClass::multiply: add_multiplier(value); break;
       case CostClass::divide:
-        add(by_constant ? Part::multiplier : Part::divider, square * (by_constant ? 4 : 1), value);
+        add(by_constant ? Part::constant_multiplier : Part::divider, square * (by_constant ? 4 : 1), value);
         break;
       case CostClass::float_add: add_float_adder(value, wider); break;
       case CostClass::float_multiply:
@@ -105,6 +104,8 @@ private:
 
 }  // namespace
 
-void add_datapath(Bill& bill, const Circuit& circuit, const std::vector<std::uint8_t>& bits, Family family) { DatapathBill(bill, circuit, bits, family).add_all(); }
+void add_datapath(Bill& bill, const Circuit& circuit, const std::vector<std::uint8_t>& bits, Family family) {
+  DatapathBill(bill, circuit, bits, family).add_all();
+}
 
 }  // namespace triveni::fpga

@@ -32,26 +32,35 @@ void add_unit(Bill& bill, const Circuit& circuit, const Unit& unit) {
     case Unit::Style::constant_cache: bill.add(Part::constant_port, 1, place); break;
     case Unit::Style::arbitrated: bill.add(Part::arbiter_bit, bits, place); [[fallthrough]];
     case Unit::Style::stall_free: bill.add(Part::port_bit, bits, place); break;
-    // It chooses among all the array's bits.
-    case Unit::Style::registers: bill.add(Part::logic_bit, 8 * circuit.rams[unit.memory].bytes, place); break;
+    case Unit::Style::registers: bill.add(Part::logic_bit, multiplexed_bits(circuit, unit), place); break;
   }
 }
 
-void add_ram(Bill& bill, const Ram& ram, std::uint32_t place) {
-  const std::uint64_t bytes = ram.bytes * ram.private_copies;
-  if (ram.in_registers) {
-    bill.add(Part::register_bit, 8 * bytes, place);
-    return;
-  }
-  const std::uint64_t words = ceil_div(bytes, std::uint64_t{ram.banks} * ram.bank_bytes);
-  bill.add(Part::ram_block, ram_blocks_for(words, 8 * ram.bank_bytes) * ram.banks * ram.replicas, place);
+void add_ram(Bill& bill, const Ram& ram, const Memory& memory) {
+  if (ram.in_registers) bill.add(Part::register_bit, 8.0 * memory.bytes, memory.place);
+  bill.add(Part::ram_block, ram_blocks_of(ram), memory.place);
+  if (ram.pumps > 1) bill.add(Part::pumped_block, ram_blocks_of(ram), memory.place);
 }
 
 }  // namespace
 
+// A computed index chooses among all of an array's registers. A fixed one is wiring, but for the choice to store.
+double multiplexed_bits(const Circuit& circuit, const Unit& unit) {
+  const Kernel& graph = circuit.graph;
+  const Value address = graph.nodes[unit.accesses.front()].operands[1];
+  if (graph.nodes[address].kind != Kind::constant) return 8.0 * graph.memories[unit.memory].bytes;
+  return unit.kind == Kind::load ? 0 : 8.0 * unit.bytes;
+}
+
+double ram_blocks_of(const Ram& ram) {
+  if (ram.in_registers) return 0;
+  const std::uint64_t words = ceil_div(ram.bytes * ram.private_copies, std::uint64_t{ram.banks} * ram.bank_bytes);
+  return ram_blocks_for(words, 8 * std::uint64_t{ram.bank_bytes}) * ram.banks * ram.replicas;
+}
+
 void add_memory_system(Bill& bill, const Circuit& circuit) {
   for (const Unit& unit : circuit.units) add_unit(bill, circuit, unit);
-  for (std::size_t i = 0; i < circuit.rams.size(); ++i) add_ram(bill, circuit.rams[i], circuit.graph.memories[i].place);
+  for (std::size_t i = 0; i < circuit.rams.size(); ++i) add_ram(bill, circuit.rams[i], circuit.graph.memories[i]);
 }
 
 }  // namespace triveni::fpga

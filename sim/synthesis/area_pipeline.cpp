@@ -24,12 +24,19 @@ public:
         passing_changes_(circuit.stages.size() + 1) {}
 
   void add_all() {
+    for (Value value = 0; value < nodes_.size(); ++value) {
+      sources_.push_back(is_made_where_used(nodes_[value]) ? sources_[nodes_[value].operands[0]] : value);
+    }
     for (Value user = 0; user < nodes_.size(); ++user) {
-      for_each_operand(nodes_[user], [&](Value value) { note_use(value, user); });
+      for (int i = 0; i < 4; ++i) {
+        const Value operand = nodes_[user].operands[i];
+        if (operand != no_value && bits_read(circuit_, user, i, bits_[user]) != 0) note_use(operand, user);
+      }
     }
     for (Value value = 0; value < nodes_.size(); ++value) {
       if (circuit_.placements[value].stage != none) add_value(value);
     }
+    if (!circuit_.graph.single_work_item) add_arrays();
     std::int64_t passing = 0;
     for (Index stage = 0; stage < circuit_.stages.size(); ++stage) {
       passing += passing_changes_[stage];
@@ -38,13 +45,12 @@ public:
   }
 
 private:
-  // A change of width is no new wire, so its users are its operand's.
-  Value source_of(Value value) const {
-    while (nodes_[value].kind == Kind::operation && row_of(nodes_[value].op).cost == CostClass::wiring &&
-           nodes_[value].operands[1] == no_value) {
-      value = nodes_[value].operands[0];
-    }
-    return value;
+  // Such as `i + 1` or a change of width. It is cheaper to carry `i` alone, and to make them from it.
+  bool is_made_where_used(const Node& node) const {
+    if (node.kind != Kind::operation || node.operands[2] != no_value) return false;
+    if (node.operands[1] != no_value && !nest_.is_fixed(node.operands[1])) return false;
+    const CostClass cost = row_of(node.op).cost;
+    return cost == CostClass::wiring || cost == CostClass::add || cost == CostClass::logic || cost == CostClass::shift;
   }
 
   Moment end_of(Index loop) const {
@@ -53,7 +59,7 @@ private:
   }
 
   void note_use(Value operand, Value user) {
-    const Value value = source_of(operand);
+    const Value value = sources_[operand];
     const Kind kind = nodes_[user].kind;
     Moment use{circuit_.placements[user].stage, circuit_.placements[user].start};
     Index loop = nest_.loop_of(user);
@@ -73,7 +79,7 @@ private:
   void add_value(Value value) {
     const Placement& made = circuit_.placements[value];
     const auto [last_stage, used_at] = last_uses_[value];
-    if (last_stage < made.stage || source_of(value) != value) return;
+    if (last_stage < made.stage || sources_[value] != value) return;
     const double ready = made.start + made.delay;
     const double wait = std::floor(used_at) - (last_stage == made.stage ? std::floor(ready) : 0);
     add_queue(bill_, std::max(wait, 0.0), bits_[value], nodes_[value].place);
@@ -82,6 +88,26 @@ private:
     // What is loaded waits in its unit, and all else waits beside it.
     passing_changes_[made.stage + (made.unit == none ? 0 : 1)] += bits_[value];
     passing_changes_[last_stage] -= bits_[value];
+  }
+
+  // A work-item takes the arrays that it has in registers along, from their first access to their last.
+  void add_arrays() {
+    std::map<Index, std::pair<Index, Index>> spans;
+    for (const Unit& unit : circuit_.units) {
+      if (unit.style != Unit::Style::registers) continue;
+      auto& [first, last] = spans.try_emplace(unit.memory, unit.stage, unit.stage).first->second;
+      first = std::min(first, unit.stage);
+      last = std::max(last, unit.stage);
+      for (Index loop = circuit_.stages[unit.stage].loop; loop != none; loop = circuit_.loops[loop].parent) {
+        first = std::min(first, circuit_.loops[loop].first);
+        last = std::max(last, circuit_.loops[loop].last);
+      }
+    }
+    for (const auto& [memory, span] : spans) {
+      const std::uint64_t bits = 8 * circuit_.graph.memories[memory].bytes;
+      passing_changes_[span.first] += bits;
+      passing_changes_[span.second + 1] -= bits;
+    }
   }
 
   void add_stage(const Stage& stage, std::uint64_t passing_bits) {
@@ -97,6 +123,7 @@ private:
   const std::vector<Node>& nodes_;
   const std::vector<std::uint8_t>& bits_;
   const Nest nest_;
+  std::vector<Value> sources_;  // what travels in each value's place
   std::vector<Moment> last_uses_;
   std::vector<std::int64_t> passing_changes_;  // in the bits that pass right through a stage
 };

@@ -37,14 +37,18 @@ unsigned varying_bits(const Circuit& circuit, const Node& node, const std::vecto
   }
 }
 
-// How many of an operand's low bits a node reads, if `wanted` of its own are read.
-unsigned bits_read(const Circuit& circuit, const Node& node, int operand, unsigned wanted) {
+}  // namespace
+
+unsigned bits_read(const Circuit& circuit, Value user, int operand, unsigned wanted) {
   constexpr unsigned all = 64;
+  const Node& node = circuit.graph.nodes[user];
   switch (node.kind) {
     case Kind::load:
     case Kind::store:
     case Kind::atomic: {
       if (operand != 1) return all;
+      // A unit has one address, however many accesses it serves.
+      if (circuit.units[circuit.placements[user].unit].accesses.front() != user) return 0;
       const Memory& memory = circuit.graph.memories[circuit.graph.accesses[node.immediate].memory];
       return memory.bytes == 0 ? global_address_bits : width_of(memory.bytes - 1);
     }
@@ -66,8 +70,6 @@ unsigned bits_read(const Circuit& circuit, const Node& node, int operand, unsign
   }
 }
 
-}  // namespace
-
 std::vector<std::uint8_t> wired_bits(const Circuit& circuit) {
   const std::vector<Node>& nodes = circuit.graph.nodes;
   std::vector<std::uint8_t> varying(nodes.size());
@@ -84,7 +86,7 @@ std::vector<std::uint8_t> wired_bits(const Circuit& circuit) {
     for (int i = 0; i < 4; ++i) {
       const Value operand = nodes[value].operands[i];
       if (operand == no_value) continue;
-      const unsigned bits = std::min<unsigned>(varying[operand], bits_read(circuit, nodes[value], i, read[value]));
+      const unsigned bits = std::min<unsigned>(varying[operand], bits_read(circuit, value, i, read[value]));
       if (bits <= read[operand]) continue;
       read[operand] = bits;
       if (operand >= pending.size() || pending[operand] != operand) pending.push_back(operand);

@@ -17,6 +17,42 @@ Resources whole(const Resources& area) {
   return {std::ceil(area.alms), std::ceil(area.ram_blocks), std::ceil(area.dsps)};
 }
 
+// In a chip that is over half full, the fitter takes small FIFOs out of the logic while it has RAM blocks for them.
+void move_fifos_to_rams(Resources& area, const Target& target) {
+  constexpr double crowded = 0.53;
+  constexpr double alms_for_a_block = 20;  // two logic blocks have a RAM block's width
+  constexpr double share_in_fifos = 0.15;
+  const double alms =
+      std::min(area.alms - crowded * target.capacity.alms, share_in_fifos * (area.alms - target.board_interface.alms));
+  const double blocks = std::floor(std::min(alms / alms_for_a_block, target.capacity.ram_blocks - area.ram_blocks));
+  if (blocks > 0) area += Resources{-alms_for_a_block, 1} * blocks;
+}
+
+// What the fitter could build of logic instead of blocks: multipliers, and FIFOs.
+Resources movable_blocks(const Bill& bill, Family family) {
+  Resources blocks;
+  for (const Item& item : bill.items) {
+    if (item.part == Part::ram_block) continue;
+    const Resources price = price_of(item.part).of(family) * item.count;
+    const bool is_hard_float =
+        family == Family::arria_10 && item.part != Part::multiplier && item.part != Part::constant_multiplier;
+    blocks += {0, price.ram_blocks, is_hard_float ? 0 : price.dsps};
+  }
+  return blocks;
+}
+
+// Only if that makes the design fit. Otherwise it is the blocks that have run out.
+void move_blocks_to_logic(Resources& area, const Resources& movable, const Resources& capacity) {
+  constexpr double alms_for_a_fifo = 100;
+  constexpr double alms_for_a_dsp = 200;
+  const double rams = std::max(0.0, area.ram_blocks - capacity.ram_blocks);
+  const double dsps = std::max(0.0, area.dsps - capacity.dsps);
+  const double alms = rams * alms_for_a_fifo + dsps * alms_for_a_dsp;
+  if (rams > std::ceil(movable.ram_blocks) || dsps > std::ceil(movable.dsps) || area.alms + alms > capacity.alms)
+    return;
+  area += {alms, -rams, -dsps};
+}
+
 // The kernel, or what else, that takes most of a resource, and the line of it that does.
 std::string largest_user(const Design& design, double Resources::* resource) {
   const Family family = design.target.family;
@@ -30,7 +66,7 @@ std::string largest_user(const Design& design, double Resources::* resource) {
     most = used;
     largest = std::move(bill);
   };
-  consider("channels and the constant cache", shared_bill_of(design));
+  consider("what the kernels share", shared_bill_of(design));
   for (const Circuit& circuit : design.circuits) consider("kernel " + circuit.graph.name, bill_of(circuit, family));
 
   std::string text = fmt::format("{:.0f} go to {}", most, user);
@@ -46,12 +82,17 @@ std::string largest_user(const Design& design, double Resources::* resource) {
 
 void estimate(Design& design) {
   const Target& target = design.target;
+  Resources movable;
   design.area = target.board_interface;
   design.area += whole(shared_bill_of(design).price(target.family));
   for (Circuit& circuit : design.circuits) {
-    circuit.area = whole(bill_of(circuit, target.family).price(target.family));
+    const Bill bill = bill_of(circuit, target.family);
+    circuit.area = whole(bill.price(target.family));
     design.area += circuit.area;
+    movable += movable_blocks(bill, target.family);
   }
+  move_fifos_to_rams(design.area, target);
+  move_blocks_to_logic(design.area, movable, target.capacity);
   design.clock_hertz = target.clock_hertz != 0 ? target.clock_hertz : reachable_hertz(design);
 }
 
