@@ -1,4 +1,5 @@
 #include "sim/cli/kernel_file.hpp"
+#include "sim/fpga/listing.hpp"
 #include "sim/isa/disassembler.hpp"
 #include "sim/system/choice.hpp"
 #include "sim/x86/decoder.hpp"
@@ -52,7 +53,8 @@ std::string list_x86(const gcn::CodeObject& object, std::string_view only) {
 
 int disasm_command(const Words& words) {
   CommandLine line({"disasm", "FILE [OPTIONS]",
-                    "Shows the machine code of an OpenCL C file or a code object, with its source lines.",
+                    "Shows the machine code of an OpenCL C file or a code object, with its source lines.\n"
+                    "For the FPGA, that is each kernel's dataflow graph.",
                     "  triveni disasm matmul.cl\n"
                     "  triveni disasm --device cpu matmul.cl\n"
                     "  triveni disasm matmul.co --kernel multiply\n"});
@@ -63,16 +65,17 @@ int disasm_command(const Words& words) {
   const std::string& file = line.operands(1, 1)[0];
   const std::string bytes = code_object_from(line, file);
   const gcn::CodeObject object = at_place(file, [&] { return gcn::CodeObject(bytes); });
-  if (object.fpga_program() != nullptr) {
-    throw Error("the FPGA has no machine code; 'triveni compile --device fpga' reports what is built");
-  }
   std::string kernel = line.value("kernel");
   if (!kernel.empty() && object.find_kernel(kernel) == nullptr) {
     Words names;
     for (const gcn::KernelInfo& known : object.kernels()) names.push_back(known.name);
     kernel = names[choose("kernel", kernel, names)];
   }
-  fmt::print("{}", object.for_cpu() ? list_x86(object, kernel) : gcn::disassemble(object, kernel));
+  if (const fpga::Program* program = object.fpga_program()) {
+    fmt::print("{}", fpga::listing_of(*program, kernel));
+  } else {
+    fmt::print("{}", object.for_cpu() ? list_x86(object, kernel) : gcn::disassemble(object, kernel));
+  }
   return EXIT_SUCCESS;
 }
 

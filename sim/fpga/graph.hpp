@@ -76,7 +76,7 @@ struct Node {
 // A global address is the program's own. The other two count from 0, in a group's or an item's bytes.
 enum class Space : std::uint8_t { global, local, private_memory };
 
-// What accesses may touch. Arrays on the chip that one access can reach are one memory.
+// What accesses may touch. Arrays or buffers that one access can reach are one memory.
 struct Memory {
   enum class Storage : std::uint8_t { automatic, ram, registers };
 
@@ -89,7 +89,7 @@ struct Memory {
   bool is_restricted = false;
   bool is_constant = false;
   bool is_table = false;  // a constant in Program::data, of `bytes`, which becomes a ROM
-  bool anywhere = false;  // the pointer was loaded, or chosen among several
+  bool anywhere = false;  // the pointer was loaded
 
   // What its attributes ask for. 0 leaves the choice to synthesis.
   Storage storage = Storage::automatic;

@@ -47,8 +47,9 @@ std::string access_text(const Kernel& kernel, const Node& node) {
   const Access& access = kernel.accesses[node.immediate];
   std::string text = node.kind == Kind::load ? "load" : "store";
   if (node.kind == Kind::atomic) {
-    text = fmt::format("atomic_{}", word_for(access.atomic, {"exchange", "compare_exchange", "add", "subtract", "and",
-                                                             "or", "xor", "minimum_signed", "maximum_signed", "minimum", "maximum"}));
+    text = fmt::format("atomic_{}",
+                       word_for(access.atomic, {"exchange", "compare_exchange", "add", "subtract", "and", "or", "xor",
+                                                "minimum_signed", "maximum_signed", "minimum", "maximum"}));
   }
   return fmt::format("{}{}{} {}", access.is_volatile ? "volatile " : "",
                      word_for(access.hint, {"", "pipelined ", "prefetching ", "burst_coalesced ", "cached "}), text,
@@ -127,12 +128,15 @@ std::string kernel_text(const Program& program, const Kernel& kernel) {
 
 }  // namespace
 
-std::string listing_of(const Program& program) {
+std::string listing_of(const Program& program, std::string_view only) {
   std::string text;
   for (const Channel& channel : program.channels) {
-    text += fmt::format("channel {}{}\n", channel.name, remarks({amount("bits", channel.bits), amount("depth", channel.depth)}));
+    text += fmt::format("channel {}{}\n", channel.name,
+                        remarks({amount("bits", channel.bits), amount("depth", channel.depth)}));
   }
-  for (const Kernel& kernel : program.kernels) text += (text.empty() ? "" : "\n") + kernel_text(program, kernel);
+  for (const Kernel& kernel : program.kernels) {
+    if (only.empty() || only == kernel.name) text += (text.empty() ? "" : "\n") + kernel_text(program, kernel);
+  }
   return text;
 }
 

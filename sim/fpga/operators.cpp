@@ -1,7 +1,10 @@
 #include "sim/fpga/operators.hpp"
 
+#include <pmmintrin.h>
+
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <bit>
 #include <cmath>
 #include <limits>
@@ -87,14 +90,28 @@ struct Reals {
   unsigned result_bits() const { return 64 - step.widths.result_spare_bits; }
 };
 
+// The simulator runs with the host's denormals flushed, which OpenCL allows only of single precision.
+// The fences keep the operands' loads and the result's store, and so the arithmetic, between the two changes.
+void keeping_denormals(auto action) {
+  const unsigned control = _mm_getcsr();
+  _mm_setcsr(control & ~(_MM_FLUSH_ZERO_MASK | _MM_DENORMALS_ZERO_MASK));
+  std::atomic_signal_fence(std::memory_order_seq_cst);
+  action();
+  std::atomic_signal_fence(std::memory_order_seq_cst);
+  _mm_setcsr(control);
+}
+
 template <auto Meaning, typename Real, typename Result>
 const Step* real_step(const Step* step, Word* wires) {
-  const auto result = static_cast<Result>(Meaning(Reals<Real>{*step, wires}));
-  if constexpr (std::is_integral_v<Result>) {
-    wires[step->result] = result;
-  } else {
-    wires[step->result] = std::bit_cast<BitsOf<Result>>(result);
-  }
+  const auto compute = [=] {
+    const auto result = static_cast<Result>(Meaning(Reals<Real>{*step, wires}));
+    if constexpr (std::is_integral_v<Result>) {
+      wires[step->result] = result;
+    } else {
+      wires[step->result] = std::bit_cast<BitsOf<Result>>(result);
+    }
+  };
+  std::is_same_v<Real, double> ? keeping_denormals(compute) : compute();
   TRIVENI_NEXT_STEP(step, wires);
 }
 

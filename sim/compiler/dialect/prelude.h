@@ -58,11 +58,13 @@ void __fpga_loop(const __constant char* pragma, long number);
 
 #define __fpga_pointer_functions(space)                                              \
   void __fpga_array(const volatile space void* array) __attribute__((overloadable)); \
-  space void* __fpga_unit(const volatile space void* p, int hint, int cache_bytes) __attribute__((overloadable, const));
-__fpga_pointer_functions(__global) __fpga_pointer_functions(__constant) __fpga_pointer_functions(__local)
-    __fpga_pointer_functions(__private)
+  space void* __fpga_unit(const volatile space void* p, int hint, int cache_bytes) __attribute__((overloadable, const))
+__fpga_pointer_functions(__global);
+__fpga_pointer_functions(__constant);
+__fpga_pointer_functions(__local);
+__fpga_pointer_functions(__private);
 #if __OPENCL_C_VERSION__ >= 200
-        __fpga_pointer_functions(__generic)
+__fpga_pointer_functions(__generic);
 #endif
 
 // The numbers are those of Access::Hint.

@@ -12,17 +12,14 @@ namespace {
 
 constexpr char numbered = '#';  // no name in the source starts so
 
-// An annotation has what it is about, its text, a file, a line and its arguments.
+// An annotation has what it is about, and then its text: the attribute's name and numbers.
 void read_annotation(const llvm::User& annotation, Declaration* declaration) {
-  llvm::StringRef name;
-  if (declaration == nullptr || !getConstantStringInfo(annotation.getOperand(1), name)) return;
-  if (!name.consume_front("fpga.")) return;
+  llvm::StringRef text;
+  if (declaration == nullptr || !getConstantStringInfo(annotation.getOperand(1), text)) return;
+  if (!text.consume_front("fpga.")) return;
+  auto [name, rest] = text.split(' ');
   std::vector<std::uint32_t>& numbers = declaration->attributes[name.str()] = {};
-  const auto* list = llvm::dyn_cast<llvm::GlobalVariable>(annotation.getOperand(4)->stripPointerCasts());
-  for (unsigned at = 0; list != nullptr && at < list->getValueType()->getStructNumElements(); ++at) {
-    const auto* number = llvm::dyn_cast<llvm::ConstantInt>(list->getInitializer()->getAggregateElement(at));
-    if (number != nullptr) numbers.push_back(number->getLimitedValue(UINT32_MAX));
-  }
+  for (std::uint32_t number = 0; !rest.consumeInteger(10, number); rest = rest.ltrim()) numbers.push_back(number);
 }
 
 // A use that the optimiser cannot see through stops it from making values of an array.

@@ -60,7 +60,8 @@ private:
   std::optional<std::filesystem::path> home_of(llvm::StringRef name) {
     if (name.starts_with("llvm.") || name.starts_with("__fpga_") || operator_for(name)) return {};
     std::filesystem::path gpus = own_ / "built_ins/rest.bc";
-    if (name.starts_with("_Z")) gpus.replace_filename(name.drop_front(2).ltrim("0123456789").take_front().str() + ".bc");
+    if (name.starts_with("_Z"))
+      gpus.replace_filename(name.drop_front(2).ltrim("0123456789").take_front().str() + ".bc");
     if (name.starts_with("__ocml_") || name.starts_with("__ockl_")) gpus = rocm_ / (name.substr(2, 4).str() + ".bc");
     for (const std::filesystem::path& path : {own_ / "fpga_built_ins.bc", own_ / "corrections.bc", gpus}) {
       if (library_at(path).names.contains(name)) return path;
@@ -103,13 +104,19 @@ private:
 }  // namespace
 
 std::optional<Operator> operator_for(llvm::StringRef function) {
-  if (!function.consume_front("__ocml_") || !(function.consume_back("_f32") || function.consume_back("_f64"))) return {};
+  if (!function.consume_front("__ocml_") || !(function.consume_back("_f32") || function.consume_back("_f64")))
+    return {};
   return find_operator(function);
 }
 
 void link_built_ins(llvm::Module& program, const std::filesystem::path& own, const std::filesystem::path& rocm) {
   refuse_what_the_fabric_lacks(program);
   Libraries(program, own, rocm).link();
+  // The GPU's library has aliases for functions of the same code, and the inliner does not see through them.
+  for (llvm::GlobalAlias& alias : llvm::make_early_inc_range(program.aliases())) {
+    alias.replaceAllUsesWith(alias.getAliasee());
+    alias.eraseFromParent();
+  }
   for (llvm::Function& function : program) {
     const llvm::StringRef name = function.getName();
     const bool is_pure = operator_for(name) || name == "__fpga_item";

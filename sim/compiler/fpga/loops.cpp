@@ -3,6 +3,7 @@
 #include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/Transforms/Utils/Local.h>
 #include <llvm/Transforms/Utils/UnrollLoop.h>
 
 #include <iostream>
@@ -13,9 +14,10 @@
 namespace triveni::fpga {
 namespace {
 
-// aoc unrolls a loop without being asked if it is short and small. Both limits are fitted to measured designs.
+// aoc unrolls a short loop without being asked, if all the copies together are small. The multipliers of measured
+// designs show both bounds.
 constexpr unsigned most_trips_unrolled_unasked = 4;
-constexpr unsigned most_operations_unrolled_unasked = 135;
+constexpr std::uint64_t most_instructions_unrolled_unasked = 150;
 // `#pragma unroll` also takes a loop whose trips are unknown, if they are at most this many.
 constexpr unsigned most_uncertain_trips = 64;
 constexpr std::uint64_t most_unrolled_instructions = 1 << 20;
@@ -79,30 +81,29 @@ std::optional<std::uint32_t> asked_copies(const llvm::Loop& loop) {
   return getBooleanLoopAttribute(&loop, "llvm.loop.unroll.disable") ? 1 : note_of(loop, "llvm.loop.unroll.count");
 }
 
-std::uint64_t count_operations(const llvm::Loop& loop) {
-  std::uint64_t count = 0;
+// Changes of width are wiring, and a multiply-add is two operators.
+std::uint64_t size_of(const llvm::Loop& loop) {
+  std::uint64_t size = 0;
   for (const llvm::BasicBlock* block : loop.blocks()) {
-    count += llvm::count_if(*block, [](const llvm::Instruction& instruction) {
-      return !isa<llvm::PHINode, llvm::CastInst, llvm::GetElementPtrInst>(instruction);
-    });
+    for (const llvm::Instruction& instruction : *block) {
+      if (llvm::isa<llvm::PHINode>(instruction) || instruction.isCast()) continue;
+      size += callee_of(instruction).starts_with("llvm.fmuladd") ? 2 : 1;
+    }
   }
-  // Loops within are partly unrolled only later, and their copies share the step, the test and the branch.
-  constexpr std::uint64_t shared = 3;
-  for (const llvm::Loop* inner : loop) {
-    count += (asked_copies(*inner).value_or(1) - 1) * (std::max(count_operations(*inner), shared) - shared);
-  }
-  return count;
+  return size;
 }
 
-// The copies of its body that leave no loop, or 0 if the loop is to stay.
-unsigned copies_for_all(const llvm::Loop& loop, llvm::ScalarEvolution& evolution) {
+// Each of these two gives the copies of its body that leave no loop, or 0 if the loop is to stay.
+unsigned copies_unasked(const llvm::Loop& loop, llvm::ScalarEvolution& evolution) {
+  if (asks_for_all(loop) || asked_copies(loop)) return 0;
+  const unsigned trips = evolution.getSmallConstantTripCount(&loop);
+  if (trips <= most_trips_unrolled_unasked && trips * size_of(loop) <= most_instructions_unrolled_unasked) return trips;
+  return 0;
+}
+
+unsigned copies_asked(const llvm::Loop& loop, llvm::ScalarEvolution& evolution) {
   const unsigned most = evolution.getSmallConstantMaxTripCount(&loop);
-  if (const auto copies = asked_copies(loop)) return most <= *copies ? most : 0;
-  if (!asks_for_all(loop)) {
-    const std::uint64_t trips = evolution.getSmallConstantTripCount(&loop);
-    const bool is_short = trips != 0 && trips <= most_trips_unrolled_unasked;
-    return most == 1 || (is_short && trips * count_operations(loop) <= most_operations_unrolled_unasked) ? most : 0;
-  }
+  if (!asks_for_all(loop)) return most <= asked_copies(loop).value_or(1) ? most : 0;
   llvm::SmallVector<llvm::BasicBlock*> exiting;
   loop.getExitingBlocks(exiting);
   const auto is_fixed = [&](llvm::BasicBlock* block) { return evolution.getSmallConstantTripCount(&loop, block) != 0; };
@@ -111,15 +112,31 @@ unsigned copies_for_all(const llvm::Loop& loop, llvm::ScalarEvolution& evolution
 
 // Every copy keeps its own test, unless the optimiser knows the outcome.
 bool unroll(llvm::Loop& loop, unsigned copies, LoopAnalyses& analyses) {
-  std::uint64_t size = 0;
-  for (const llvm::BasicBlock* block : loop.blocks()) size += block->size();
-  if (size * copies + loop.getHeader()->getParent()->getInstructionCount() > most_unrolled_instructions) {
+  if (size_of(loop) * copies + loop.getHeader()->getParent()->getInstructionCount() > most_unrolled_instructions) {
     throw SourceError(place_of(loop), fmt::format("with {} copies of this loop, the kernel has more than {} operations",
                                                   copies, most_unrolled_instructions));
   }
   const llvm::TargetTransformInfo target(loop.getHeader()->getDataLayout());
   return UnrollLoop(&loop, {.Count = copies, .Force = true}, &analyses.loops, &analyses.evolution, &analyses.dominators,
                     &analyses.assumptions, &target, nullptr, true) != llvm::LoopUnrollResult::Unmodified;
+}
+
+// Afterwards its blocks can be joined in any way. LLVM's reg2mem would split edges, and so lose the loops' notes.
+void pass_values_through_memory(llvm::Function& kernel) {
+  std::vector<llvm::Instruction*> crossing;
+  std::vector<llvm::PHINode*> phis;
+  for (llvm::Instruction& instruction : instructions(kernel)) {
+    const auto is_elsewhere = [&](const llvm::User* user) {
+      return llvm::isa<llvm::PHINode>(user) ||
+             llvm::cast<llvm::Instruction>(user)->getParent() != instruction.getParent();
+    };
+    if (!instruction.getParent()->isEntryBlock() && llvm::any_of(instruction.users(), is_elsewhere)) {
+      crossing.push_back(&instruction);
+    }
+    if (auto* phi = llvm::dyn_cast<llvm::PHINode>(&instruction)) phis.push_back(phi);
+  }
+  for (llvm::Instruction* instruction : crossing) DemoteRegToStack(*instruction);
+  for (llvm::PHINode* phi : phis) DemotePHIToStack(phi);
 }
 
 // The nest gets one header, which goes to the header of the loop that wanted another trip.
@@ -206,11 +223,12 @@ Loop describe(const llvm::Loop& loop) {
   return described;
 }
 
-bool unroll_fully(llvm::Function& kernel, Kernel& graph, Declarations& declarations) {
+bool unroll_fully(llvm::Function& kernel, Asked asked, Kernel& graph, Declarations& declarations) {
+  const auto copies_of = asked == Asked::yes ? copies_asked : copies_unasked;
   LoopAnalyses analyses(kernel);
   bool changed = false;
   for (llvm::Loop* loop : innermost_first(analyses.loops)) {
-    const UnrolledLoop gone{declarations.index_of(place_of(*loop)), copies_for_all(*loop, analyses.evolution),
+    const UnrolledLoop gone{declarations.index_of(place_of(*loop)), copies_of(*loop, analyses.evolution),
                             asks_for_all(*loop) || asked_copies(*loop)};
     if (gone.trips == 0 || !unroll(*loop, gone.trips, analyses)) continue;
     changed = true;
@@ -238,12 +256,13 @@ bool unroll_partly(llvm::Function& kernel) {
   return changed;
 }
 
-bool asks_to_coalesce(llvm::Function& kernel) {
+bool coalesce_loops(llvm::Function& kernel) {
   const LoopAnalyses analyses(kernel);
-  return llvm::any_of(analyses.loops.getLoopsInPreorder(),
-                      [](const llvm::Loop* loop) { return note_of(*loop, "fpga.loop_coalesce").has_value(); });
+  const auto asks = [](const llvm::Loop* loop) { return note_of(*loop, "fpga.loop_coalesce").has_value(); };
+  if (llvm::none_of(analyses.loops.getLoopsInPreorder(), asks)) return false;
+  pass_values_through_memory(kernel);
+  coalesce_within(analyses.loops.getTopLevelLoops());
+  return true;
 }
-
-void coalesce_loops(llvm::Function& kernel) { coalesce_within(LoopAnalyses(kernel).loops.getTopLevelLoops()); }
 
 }  // namespace triveni::fpga

@@ -31,12 +31,13 @@ void attach_pragmas(llvm::Function& kernel, const Declarations& declarations);
 // What the pragmas say. An Independence's `memory` is still the number of a variable.
 Loop describe(const llvm::Loop& loop);
 
+enum class Asked : bool { no, yes };
+
 // The loops must be in LLVM's canonical form. Each says whether it has changed anything.
-bool unroll_fully(llvm::Function& kernel, Kernel& graph, Declarations& declarations);
+bool unroll_fully(llvm::Function& kernel, Asked asked, Kernel& graph, Declarations& declarations);
 bool unroll_partly(llvm::Function& kernel);
 
-bool asks_to_coalesce(llvm::Function& kernel);
-// No value may cross from one block to another, except through memory.
-void coalesce_loops(llvm::Function& kernel);
+// If it changes anything, it leaves the kernel's values in private variables.
+bool coalesce_loops(llvm::Function& kernel);
 
 }  // namespace triveni::fpga

@@ -26,7 +26,8 @@ const llvm::Value* pointer_of(const llvm::Instruction& access) {
 
 // Whether the value's pointer operands are all that it can point into.
 bool hands_pointer_on(const llvm::Value& value) {
-  return llvm::isa<llvm::GEPOperator, llvm::AddrSpaceCastOperator, llvm::PHINode, llvm::SelectInst, llvm::FreezeInst>(value) ||
+  return llvm::isa<llvm::GEPOperator, llvm::AddrSpaceCastOperator, llvm::PHINode, llvm::SelectInst, llvm::FreezeInst>(
+             value) ||
          callee_of(value) == "__fpga_unit" || callee_of(value).starts_with("llvm.ptrmask");
 }
 
@@ -48,9 +49,9 @@ Memories::Memories(const llvm::Function& function, Kernel& graph, Declarations& 
   for (const llvm::Instruction& instruction : instructions(function)) {
     if (pointer_of(instruction) == nullptr) continue;
     const Origins origins = origins_of(*pointer_of(instruction));
-    for (const auto& objects : llvm::drop_begin(origins.objects)) {
+    for (const auto& objects : llvm::drop_begin(origins.objects, origins.is_unknown ? 1 : 0)) {
       for (const Object object : objects) merged_.unionSets(objects.front(), object);
-      on_chip_.insert(objects.begin(), objects.end());
+      accessed_.insert(objects.begin(), objects.end());
     }
   }
 }
@@ -59,7 +60,7 @@ std::vector<std::uint32_t> Memories::reached_by(const llvm::Value& pointer) {
   const Origins origins = origins_of(pointer);
   std::vector<std::uint32_t> memories;
   const auto& [global, local, private_memory] = origins.objects;
-  if (global.size() > 1 || (origins.is_unknown && space_of(pointer) == Space::global)) {
+  if (origins.is_unknown && space_of(pointer) == Space::global) {
     memories.push_back(memory_anywhere(pointer.getType()->getPointerAddressSpace() == constant_space));
   } else if (!global.empty()) {
     memories.push_back(memory_of(global.front()));
@@ -119,9 +120,10 @@ void Memories::note_escapes(const llvm::Instruction& instruction) {
       llvm::append_range(uses, llvm::make_pointer_range(llvm::cast<llvm::User>(use)->operands()));
     }
     const llvm::User& user = *use.getUser();
-    const bool is_kept = llvm::isa<llvm::PtrToIntOperator, llvm::InsertValueInst, llvm::InsertElementInst,
-                                   llvm::ConstantAggregate>(user) ||
-                         (llvm::isa<llvm::StoreInst>(user) && use.getOperandNo() == 0);
+    const bool is_kept =
+        llvm::isa<llvm::PtrToIntOperator, llvm::InsertValueInst, llvm::InsertElementInst, llvm::ConstantAggregate>(
+            user) ||
+        (llvm::isa<llvm::StoreInst>(user) && use.getOperandNo() == 0);
     if (!is_kept || !use->getType()->isPointerTy()) continue;
     const Origins origins = trace(*use);
     for (const auto [all, more] : llvm::zip(escaped_.objects, origins.objects)) all.set_union(more);
@@ -131,10 +133,11 @@ void Memories::note_escapes(const llvm::Instruction& instruction) {
 std::uint32_t Memories::memory_of(Object object) {
   if (memories_.contains(object)) return memories_[object];
   Memory memory{.space = space_of(*object)};
-  if (memory.space == Space::global) add_to(memory, object);
-  for (const Object other : on_chip_) {
+  memory.is_restricted = memory.is_constant = memory.is_table = memory.space == Space::global;
+  for (const Object other : accessed_) {
     if (merged_.isEquivalent(object, other)) add_to(memory, other);
   }
+  if (memory.space == Space::global && !memory.is_table) memory.bytes = 0;
   graph_.memories.push_back(memory);
   return memories_[object];
 }
@@ -158,10 +161,11 @@ void Memories::add_to(Memory& memory, Object object) {
                                 : bytes_of(*object, layout_);
     return;
   }
-  memory.is_restricted = source.is_restricted || !is_argument;
-  memory.is_table = !is_argument && llvm::cast<llvm::GlobalVariable>(object)->isConstant();
-  memory.is_constant = memory.is_table || object->getType()->getPointerAddressSpace() == constant_space;
-  if (memory.is_table) memory.bytes = bytes_of(*object, layout_);
+  const bool is_table = !is_argument && llvm::cast<llvm::GlobalVariable>(object)->isConstant();
+  memory.is_restricted &= source.is_restricted || !is_argument;
+  memory.is_table &= is_table;
+  memory.is_constant &= is_table || object->getType()->getPointerAddressSpace() == constant_space;
+  if (is_table) memory.bytes += bytes_of(*object, layout_);
 }
 
 }  // namespace triveni::fpga

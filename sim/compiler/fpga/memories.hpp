@@ -1,4 +1,5 @@
-// Finds the Memory that each access touches, by following its pointer back to the arrays and arguments it can come from.
+// Finds the Memory that each access touches, by following its pointer back to the arrays and arguments it can come
+// from.
 #pragma once
 
 #include <llvm/ADT/EquivalenceClasses.h>
@@ -40,9 +41,9 @@ private:
   const llvm::DataLayout& layout_;
   Kernel& graph_;
   Declarations& declarations_;
-  Origins escaped_;                              // whose addresses are kept in memory, or become numbers
-  llvm::SetVector<Object> on_chip_;              // in the order they are first accessed
-  llvm::EquivalenceClasses<Object> merged_;      // those that one pointer can reach
+  Origins escaped_;                          // whose addresses are kept in memory, or become numbers
+  llvm::SetVector<Object> accessed_;         // in the order they are first accessed
+  llvm::EquivalenceClasses<Object> merged_;  // those that one pointer can reach
   llvm::DenseMap<Object, std::uint32_t> memories_;
   std::map<bool, std::uint32_t> anywhere_;
 };

@@ -57,21 +57,21 @@ std::vector<Draft> optimise(llvm::Module& program, const std::vector<compiler::K
   for (const compiler::Kernel& kernel : kernels) llvm::append_range(drafts, specialise(kernel, declarations));
 
   // Unrolling one loop can show the trips of another.
+  const auto unroll_all = [&](Asked asked) {
+    const auto unroll = [&](Draft& draft) { return unroll_fully(draft.function(), asked, draft.graph, declarations); };
+    while (std::ranges::count_if(drafts, unroll) != 0) run(tidying, canonical);
+  };
   run(tidying, rotating, canonical);
-  const auto unroll = [&](Draft& draft) { return unroll_fully(draft.function(), draft.graph, declarations); };
-  while (std::ranges::count_if(drafts, unroll) != 0) run(tidying, canonical);
-  if (for_any(unroll_partly)) run(tidying);
+  unroll_all(Asked::yes);
+  if (for_any(unroll_partly)) run(tidying, canonical);
+  unroll_all(Asked::no);
 
   run(hoisting);
   for (const Draft& draft : drafts) expand_copies(draft.function());
   if (for_any(is_irreducible)) run("lower-switch,fix-irreducible");
   for (const Draft& draft : drafts) EliminateUnreachableBlocks(draft.function());
   run("loop-simplify");
-  if (for_any(asks_to_coalesce)) {
-    run("reg2mem");
-    for (const Draft& draft : drafts) coalesce_loops(draft.function());
-    run("mem2reg,instsimplify,loop-simplify");
-  }
+  if (for_any(coalesce_loops)) run("mem2reg,instsimplify,loop-simplify");
   return drafts;
 }
 

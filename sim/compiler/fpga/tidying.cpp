@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <tuple>
 #include <utility>
 
 #include "sim/compiler/fpga/builder.hpp"
@@ -24,7 +25,8 @@ std::vector<bool> find_needed(const Kernel& kernel) {
     const Access* access = is_access(node) ? &kernel.accesses[node.immediate] : nullptr;
     if (node.kind == Kind::store && kernel.memories[access->memory].space != Space::global && !access->is_volatile) {
       unread_stores.emplace(access->memory, at);
-    } else if ((node.kind >= Kind::store && node.kind <= Kind::try_write) || (access != nullptr && access->is_volatile)) {
+    } else if ((node.kind >= Kind::store && node.kind <= Kind::try_write) ||
+               (access != nullptr && access->is_volatile)) {
       waiting.push_back(at);
     }
   }
@@ -38,7 +40,8 @@ std::vector<bool> find_needed(const Kernel& kernel) {
     if (!is_pure(node)) waiting.push_back(nesting.loop_of[at]);
     if (node.kind == Kind::loop) waiting.push_back(nesting.end_of[at]);
     if (!is_access(node) || node.kind == Kind::store) continue;
-    while (auto store = unread_stores.extract(kernel.accesses[node.immediate].memory)) waiting.push_back(store.mapped());
+    while (auto store = unread_stores.extract(kernel.accesses[node.immediate].memory))
+      waiting.push_back(store.mapped());
   }
   return needed;
 }
@@ -69,6 +72,24 @@ std::vector<Value> hoisted_order(const std::vector<Node>& nodes, const std::vect
     open.back().nodes.insert(open.back().nodes.end(), body.begin(), body.end());
   }
   return open.front().nodes;
+}
+
+// Regrouping can make two operations the same. The second is left unused.
+void share_operations(std::vector<Node>& nodes) {
+  std::map<std::tuple<Operator, unsigned, std::array<Value, 4>>, Value> first;
+  std::vector<Value> same(nodes.size());
+  for (Value at = 0; at < nodes.size(); ++at) {
+    Node& node = nodes[at];
+    same[at] = at;
+    for (Value& operand : node.operands) {
+      if (operand < at) operand = same[operand];
+    }
+    if (node.kind == Kind::operation)
+      same[at] = first.try_emplace({node.op, node.bits, node.operands}, at).first->second;
+  }
+  for (Node& node : nodes) {
+    if (node.kind == Kind::carry) node.operands[1] = same[node.operands[1]];
+  }
 }
 
 void sweep(Kernel& kernel) { reorder(kernel.nodes, hoisted_order(kernel.nodes, find_needed(kernel))); }
@@ -114,6 +135,7 @@ void sweep_lists(Kernel& kernel) {
 void tidy(Kernel& kernel, bool relaxed) {
   sweep(kernel);
   balance_chains(kernel.nodes, relaxed);
+  share_operations(kernel.nodes);
   sweep(kernel);
   sweep_lists(kernel);
 }

@@ -37,7 +37,12 @@ struct Term {
 class Balancer {
 public:
   Balancer(std::vector<Node>& nodes, bool relaxed)
-      : nodes_(nodes), nesting_(nodes), recurrences_(find_recurrences(nodes)), uses_(nodes.size()), users_(nodes.size()), depths_(nodes.size()) {
+      : nodes_(nodes),
+        nesting_(nodes),
+        recurrences_(find_recurrences(nodes)),
+        uses_(nodes.size()),
+        users_(nodes.size()),
+        depths_(nodes.size()) {
     const Operator exclusive_or = operator_named("bit_xor");
     families_ = {{Operator::add, Operator::subtract},
                  {Operator::bit_and, Operator::bit_and},
@@ -102,11 +107,20 @@ private:
     return terms;
   }
 
+  // A relaxed sum of floats need not start from zero, if it has another term to start from.
+  void drop_zero(std::multiset<Term>& terms) const {
+    const auto zero = std::ranges::find_if(terms, [&](const Term& term) {
+      return nodes_[term.value].kind == Kind::constant && nodes_[term.value].immediate == 0;
+    });
+    if (zero != terms.end() && std::ranges::count(terms, false, &Term::negated) > 1) terms.erase(zero);
+  }
+
   // The first term of a chain is never negated, so the whole is not.
   void balance(Value root) {
     const Family family = *family_of(root);
     std::multiset<Term> terms = terms_of(root);
     if (terms.size() < 3) return;
+    if (family.join != Operator::bit_and) drop_zero(terms);
     while (terms.size() > 1) {
       Term first = terms.extract(terms.begin()).value();
       Term second = terms.extract(terms.begin()).value();
