@@ -32,6 +32,7 @@ struct Parameters {
       owner,
       "constant_cache",
       {triveni::Unit::bytes, 16 * kibibyte, line_bytes, 16 * mebibyte, "Shared by all loads of __constant buffers"}};
+  Param constant_ports{owner, "constant_ports", {triveni::Unit::count, 4, 1, 1024, "Loads that it serves in a cycle"}};
   Param dispatch_cycles{
       owner, "dispatch_cycles", {triveni::Unit::cycles, 2, 1, 10'000, "Time to hand a work-group to a compute unit"}};
   Param autorun_patience{owner,
@@ -97,6 +98,7 @@ struct Context {
   Divisor cycle_length{period};
   std::vector<Event*> events;  // so that they can be cancelled with the design
   std::vector<Address> constant_tags = std::vector<Address>(parameters.constant_cache / line_bytes);
+  Time constant_ports_free_at = 0;
 
   Time now() const { return core.now(); }
   Time edge_at(Time time) const { return clock.time(clock.cycle_at(time)); }

@@ -97,6 +97,35 @@ void Datapath::add_node(Index stage, Value value) {
   wiring_.code_of(stage).steps.push_back(step);
 }
 
+// What a unit does once for each token, however many accesses it serves.
+void Datapath::add_unit_steps(Index number, const Step& operands) {
+  const Unit& unit = circuit_.units[number];
+  Context& context = job_.context;
+  Station& station = *stations_[unit.stage];
+  const auto add = [&](StepFunction run, void* site) {
+    Step step = operands;
+    step.run = run;
+    add_step(unit.stage, step, site);
+  };
+  const auto arbitrate = [&](std::uint32_t bank_bytes, std::span<Time> banks, Time occupancy, Cause cause) {
+    Stall& stall = job_.add_stall(cause, graph_.nodes[unit.accesses.front()].place);
+    add(arbitrate_step, &arbitrated_sites_.emplace_back(station, context, bank_bytes, banks, occupancy, stall));
+  };
+  if (unit.style == Unit::Style::arbitrated) {
+    const Ram& ram = circuit_.rams[unit.memory];
+    const Cycle uses = unit.kind == Kind::atomic ? atomic_port_uses : 1;
+    arbitrate(ram.bank_bytes, banks_free_at_[unit.memory], context.period * uses / ram.ports(), Cause::local_memory);
+  } else if (unit.style == Unit::Style::constant_cache) {
+    arbitrate(line_bytes, {&context.constant_ports_free_at, 1}, context.period / context.parameters.constant_ports,
+              Cause::load);
+  } else if (unit.stride != 0) {
+    add(follow_step, units_[number].get());
+  } else if (!unit.aligned && unit.style < Unit::Style::stall_free && unit.style != Unit::Style::streaming) {
+    add(split_step,
+        &wide_sites_.emplace_back(station, unit.bytes, std::max<std::uint64_t>(line_bytes, std::bit_ceil(unit.bytes))));
+  }
+}
+
 void Datapath::add_access(Index stage, Value value) {
   const Node& node = graph_.nodes[value];
   const Index number = circuit_.placements[value].unit;
@@ -109,19 +138,7 @@ void Datapath::add_access(Index stage, Value value) {
   const auto [base, constant] = split_address(node);
   const std::uint32_t predicate = wiring_.wire_in(stage, node.operands[0]);
   const std::uint32_t address = wiring_.wire_in(stage, base);
-  if (unit.style == Unit::Style::arbitrated && value == unit.accesses.front()) {
-    const Ram& ram = circuit_.rams[unit.memory];
-    const Time occupancy = job_.context.period * (node.kind == Kind::atomic ? atomic_port_uses : 1) / ram.ports();
-    arbitrated_sites_.push_back({station, job_.context, ram, banks_free_at_[unit.memory], occupancy,
-                                 job_.add_stall(Cause::local_memory, node.place)});
-    add_step(stage, {arbitrate_step, 0, predicate, address, constant}, &arbitrated_sites_.back());
-  }
-  if (unit.stride != 0 && value == unit.accesses.front()) add_step(stage, {follow_step, 0, predicate, address}, place);
-  if (!unit.aligned && unit.style < Unit::Style::stall_free && unit.style != Unit::Style::streaming &&
-      value == unit.accesses.front()) {
-    wide_sites_.push_back({station, unit.bytes, std::max<std::uint64_t>(line_bytes, std::bit_ceil(unit.bytes))});
-    add_step(stage, {split_step, 0, predicate, address, constant}, &wide_sites_.back());
-  }
+  if (value == unit.accesses.front()) add_unit_steps(number, {nullptr, 0, predicate, address, constant});
   if (node.kind == Kind::load) {
     return add_step(stage, {load_step(space, node.bits), wiring_.result_wire(value), predicate, address, constant},
                     place);

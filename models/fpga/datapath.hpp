@@ -24,6 +24,7 @@ private:
   Offset split_address(const Node& access) const;
   std::vector<bool> find_needed() const;
   void add_node(Index stage, Value value);
+  void add_unit_steps(Index number, const Step& operands);
   void add_access(Index stage, Value value);
   void add_channel_site(Index stage, Value value);
   void add_carry(Index stage, Value value);

@@ -41,7 +41,9 @@ void Interconnect::recycle(LineRequest& request) {
 }
 
 void Interconnect::send(std::span<LineRequest* const> burst) {
-  Time time = owner_.now();
+  // All units share one path for their requests.
+  Time time = std::max(owner_.now(), path_free_at_);
+  path_free_at_ = time + period_;
   for (LineRequest* request : burst) {
     const std::size_t target =
         is_interleaved_ ? interleaving_.part(request->line / line_bytes) : request->bank % memory_.size();

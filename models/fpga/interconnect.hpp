@@ -45,6 +45,7 @@ private:
   Time period_ = 0;  // of the kernels
   Time line_time_ = 0;
   Time request_time_ = 0;
+  Time path_free_at_ = 0;
   std::vector<Time> free_at_;  // for each target
   std::deque<LineRequest> requests_;
   std::vector<LineRequest*> spare_;

@@ -160,8 +160,8 @@ const Step* follow_step(const Step* step, std::uint64_t* wires) {
 const Step* arbitrate_step(const Step* step, std::uint64_t* wires) {
   if (wires[step->a] != 0) {
     const auto& site = site_of<ArbitratedSite>(step);
-    const std::uint64_t word = (wires[step->b] + step->c) >> std::countr_zero(site.ram.bank_bytes);
-    Time& free_at = site.banks_free_at[word & (site.ram.banks - 1)];
+    const std::uint64_t word = (wires[step->b] + step->c) >> std::countr_zero(site.bank_bytes);
+    Time& free_at = site.banks_free_at[word & (site.banks_free_at.size() - 1)];
     const Time now = site.context.now();
     const Time start = std::max(now, free_at);
     free_at = start + site.occupancy;

@@ -39,7 +39,7 @@ const Step* follow_step(const Step* step, std::uint64_t* wires);
 struct ArbitratedSite {
   Station& station;
   const Context& context;
-  const Ram& ram;
+  std::uint32_t bank_bytes;
   std::span<Time> banks_free_at;
   Time occupancy;
   Stall& stall;

@@ -6,6 +6,7 @@ namespace triveni::fpga {
 namespace {
 
 constexpr std::uint32_t most_banks = 64;
+constexpr std::uint64_t most_arbitrated_banks = 8;
 
 struct PortNeeds {
   std::uint32_t writes = 0;
@@ -43,7 +44,14 @@ public:
     const auto exceeds = [](std::uint32_t needed, std::uint32_t allowed) { return allowed != 0 && needed > allowed; };
     ram_.arbitrated = has_atomics || needs.writes >= ports || exceeds(needs.reads, memory_.read_ports) ||
                       exceeds(needs.writes, memory_.write_ports);
-    if (!ram_.arbitrated) ram_.replicas = std::max<std::uint32_t>(1, ceil_div(needs.reads, ports - needs.writes));
+    if (!ram_.arbitrated) {
+      ram_.replicas = std::max<std::uint32_t>(1, ceil_div(needs.reads, ports - needs.writes));
+    } else if (memory_.banks == 0 && !has_atomics) {
+      // Units that may reach any bank still meet less often if there are several.
+      const std::uint64_t wanted = std::bit_ceil(ram_.reads + ram_.writes) / 2;
+      ram_.banks =
+          std::max<std::uint64_t>(ram_.banks, std::min({wanted, most_arbitrated_banks, ram_.bytes / ram_.bank_bytes}));
+    }
     return ram_;
   }
 

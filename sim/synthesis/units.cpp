@@ -3,6 +3,7 @@
 #include <tuple>
 
 #include "sim/synthesis/memories.hpp"
+#include "sim/synthesis/reuse.hpp"
 
 namespace triveni::fpga {
 namespace {
@@ -20,12 +21,6 @@ public:
     for (Value value = 0; value < graph_.nodes.size(); ++value) {
       const Kind kind = graph_.nodes[value].kind;
       if (is_access(kind)) accesses.push_back(value);
-      if (kind == Kind::query && !analysis_.nest.is_fixed(value) && !graph_.single_work_item) {
-        moved_by_id_.push_back(dependants(graph_, [&](Value other) {
-          return graph_.nodes[other].kind == Kind::query &&
-                 graph_.nodes[other].immediate == graph_.nodes[value].immediate;
-        }));
-      }
       if (kind == Kind::store || kind == Kind::atomic) writers_.try_emplace(access_of(value).memory, value);
     }
     std::ranges::sort(accesses, {}, [&](Value access) {
@@ -44,11 +39,19 @@ private:
   const Access& access_of(Value access) const { return graph_.accesses[graph_.nodes[access].immediate]; }
 
   // What accesses must have in common to share a unit.
-  std::tuple<Index, Kind, Index, Access::Hint, bool, Index> company_of(Value value) const {
+  std::tuple<Index, Kind, Index, Access::Hint, bool, Index, Index> company_of(Value value) const {
     const Access& access = access_of(value);
-    return {circuit_.placements[value].stage, graph_.nodes[value].kind, access.memory, access.hint, access.is_volatile,
-            addresses_.of(value).terms};
+    return {circuit_.placements[value].stage,
+            graph_.nodes[value].kind,
+            access.memory,
+            access.hint,
+            access.is_volatile,
+            addresses_.of(value).terms,
+            keeps_to_its_lanes(value) ? graph_.nodes[value].immediate : none};
   }
+
+  // In a kernel with lanes, each cached load of the source has a unit to itself, however far apart its lanes read.
+  bool keeps_to_its_lanes(Value access) const { return graph_.lanes > 1 && deserves_cache(access); }
 
   void add(Value access) {
     const Node& node = graph_.nodes[access];
@@ -58,8 +61,8 @@ private:
     if (!circuit_.units.empty() && node.kind != Kind::atomic) {
       const Unit& last = circuit_.units.back();
       start = addresses_.of(access).offset - addresses_.of(last.accesses.front()).offset;
-      joins = company_of(last.accesses.front()) == company_of(access) && start <= last.bytes &&
-              start + bytes <= widest_unit;
+      joins = company_of(last.accesses.front()) == company_of(access) &&
+              (start <= last.bytes || keeps_to_its_lanes(access)) && start + bytes <= widest_unit;
     }
     if (!joins) {
       circuit_.units.push_back(
@@ -95,16 +98,21 @@ private:
 
     if (access.is_volatile) return burst_coalesced;
 
+    return streams(unit) ? streaming : deserves_cache(first) ? cached : burst_coalesced;
+  }
+
+  bool streams(const Unit& unit) const {
+    const Value first = unit.accesses.front();
     const Index loop = analysis_.nest.loop_of(first);
-    const Value writer = first_writer(first);
-    if (graph_.single_work_item) {
-      if (writer != no_value || loop == none) return burst_coalesced;
-      if (analysis_.nest.loops()[loop].parent == none && addresses_.stride(first, loop) == unit.bytes) return streaming;
-    } else if (loop == none && writer > first && item_stride(unit) != 0) {
-      return streaming;
-    }
-    return writer == no_value && (moved_by_data_[graph_.nodes[first].operands[1]] || repeats(first)) ? cached
-                                                                                                     : burst_coalesced;
+    if (!graph_.single_work_item) return loop == none && first_writer(first) > first && item_stride(unit) != 0;
+    return loop != none && analysis_.nest.loops()[loop].parent == none && first_writer(first) == no_value &&
+           addresses_.stride(first, loop) == unit.bytes;
+  }
+
+  bool deserves_cache(Value access) const {
+    const Node& node = graph_.nodes[access];
+    return node.kind == Kind::load && is_off_chip(memory_of(graph_, node)) && first_writer(access) == no_value &&
+           reuse_.is_likely(access);
   }
 
   Value first_writer(Value load) const {
@@ -121,30 +129,12 @@ private:
     return stride > 0 && stride <= unit.bytes ? stride : 0;
   }
 
-  // Whether the address stays the same while a loop turns, or while an id changes that the kernel asks for.
-  bool repeats(Value load) const {
-    const Value address = graph_.nodes[load].operands[1];
-    for (Index loop = analysis_.nest.loop_of(load); loop != none; loop = analysis_.nest.loops()[loop].parent) {
-      const auto [moved, is_new] = moved_by_loop_.try_emplace(loop);
-      if (is_new) {
-        moved->second = dependants(graph_, [&](Value value) {
-          return graph_.nodes[value].kind == Kind::carry && analysis_.nest.loop_of(value) == loop;
-        });
-      }
-      if (!moved->second[address]) return true;
-    }
-    return std::ranges::any_of(moved_by_id_, [&](const std::vector<bool>& moved) { return !moved[address]; });
-  }
-
   Circuit& circuit_;
   const Kernel& graph_;
   const Analysis& analysis_;
   const Addresses& addresses_;
   std::map<Index, Value> writers_;  // one for each memory that has any: its first
-  std::vector<bool> moved_by_data_ =
-      dependants(graph_, [this](Value value) { return has_effect(graph_.nodes[value].kind); });
-  std::vector<std::vector<bool>> moved_by_id_;
-  mutable std::map<Index, std::vector<bool>> moved_by_loop_;
+  Reuse reuse_{graph_, analysis_.nest};
 };
 
 }  // namespace
