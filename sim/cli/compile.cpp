@@ -3,6 +3,7 @@
 #include "sim/cli/shared_options.hpp"
 #include "sim/core/files.hpp"
 #include "sim/core/model.hpp"
+#include "sim/fpga/image.hpp"
 #include "sim/isa/code_object.hpp"
 #include "sim/synthesis/estimate.hpp"
 #include "sim/synthesis/fabric.hpp"
@@ -24,7 +25,7 @@ void report_design(const std::string& image, const fpga::Target& chip) {
   const gcn::CodeObject code(image);
   if (code.fpga_program() == nullptr) throw Error("it is a code object for another device");
   const fpga::Design design = fpga::synthesise(*code.fpga_program(), chip);
-  fmt::print("{}", fpga::report(design));
+  fmt::print("{}", fpga::report(design, fpga::decode_image(std::as_bytes(std::span(image))).sources));
   std::fflush(stdout);
   fpga::require_fit(design);
 }

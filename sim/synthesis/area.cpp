@@ -1,6 +1,7 @@
 #include "sim/synthesis/area.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "sim/synthesis/nest.hpp"
 
@@ -19,12 +20,6 @@ void add_control(Bill& bill, const Circuit& circuit) {
 
 }  // namespace
 
-double Bill::count_of(Part part) const {
-  double count = 0;
-  for (const Item& item : items) count += item.part == part ? item.count : 0;
-  return count;
-}
-
 Resources Bill::price(Family family) const {
   Resources sum;
   for (const Item& item : items) sum += price_of(item.part).of(family) * item.count;
@@ -35,6 +30,10 @@ std::map<std::uint32_t, Resources> Bill::price_by_place(Family family) const {
   std::map<std::uint32_t, Resources> sums;
   for (const Item& item : items) sums[item.place] += price_of(item.part).of(family) * item.count;
   return sums;
+}
+
+Resources whole(const Resources& area) {
+  return {std::ceil(area.alms), std::ceil(area.ram_blocks), std::ceil(area.dsps)};
 }
 
 double ram_blocks_for(std::uint64_t words, std::uint64_t bits) {

@@ -78,7 +78,6 @@ struct Bill {
   void add(Part part, double count, std::uint32_t place) {
     if (count > 0) items.push_back({part, count, place});
   }
-  double count_of(Part part) const;
   Resources price(Family family) const;
   std::map<std::uint32_t, Resources> price_by_place(Family family) const;
 };
@@ -93,6 +92,8 @@ struct ByFamily {
 };
 
 ByFamily<Resources> price_of(Part part);
+// Rounded up.
+Resources whole(const Resources& area);
 
 // Of a kernel, with all its compute units.
 Bill bill_of(const Circuit& circuit, Family family);

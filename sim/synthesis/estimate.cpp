@@ -13,10 +13,6 @@
 namespace triveni::fpga {
 namespace {
 
-Resources whole(const Resources& area) {
-  return {std::ceil(area.alms), std::ceil(area.ram_blocks), std::ceil(area.dsps)};
-}
-
 // In a chip that is over half full, the fitter takes small FIFOs out of the logic while it has RAM blocks for them.
 void move_fifos_to_rams(Resources& area, const Target& target) {
   constexpr double crowded = 0.53;
@@ -66,7 +62,7 @@ std::string largest_user(const Design& design, double Resources::* resource) {
     most = used;
     largest = std::move(bill);
   };
-  consider("what the kernels share", shared_bill_of(design));
+  consider("the interconnect and channels", shared_bill_of(design));
   for (const Circuit& circuit : design.circuits) consider("kernel " + circuit.graph.name, bill_of(circuit, family));
 
   std::string text = fmt::format("{:.0f} go to {}", most, user);
@@ -107,7 +103,8 @@ void require_fit(const Design& design) {
   }
   if (shortages.empty()) return;
   throw Error(
-      "the design does not fit the FPGA:{}\nUnroll less, ask for fewer lanes or compute units, or choose a larger "
+      "the design does not fit the FPGA:{}\nUnroll less, ask for fewer lanes or compute units, make arrays smaller, or "
+      "choose a larger "
       "chip.",
       shortages);
 }

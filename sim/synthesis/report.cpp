@@ -111,7 +111,7 @@ std::string access_table(const Program& program, const Circuit& circuit) {
   LineTable table(program, {"Access", "Kind", "Memory", "Width", "Unit"}, "<<<><");
   for (const Unit& unit : circuit.units) {
     std::string style = style_text(unit);
-    if (!unit.aligned) style += ", non-aligned";
+    if (!unit.aligned && is_off_chip(circuit.graph.memories[unit.memory])) style += ", non-aligned";
     if (unit.acknowledged) style += ", write-acknowledged";
     if (unit.accesses.size() > 1) style += fmt::format(", {} accesses as one", unit.accesses.size());
     const char* const writing = unit.kind == Kind::store ? "store" : "atomic";
@@ -143,20 +143,23 @@ std::string memory_table(const Program& program, const Circuit& circuit) {
   return table.text();
 }
 
-std::string line_area_table(const Design& design, const Circuit& circuit) {
+std::string line_area_table(const Design& design, const Circuit& circuit, const Cells& quotes) {
   const Family family = design.target.family;
-  LineTable table(design.program, {"Area", "ALMs", "RAMs", "DSPs"}, "<>>>");
+  LineTable table(design.program, {"Area", "ALMs", "RAMs", "DSPs", ""}, "<>>><");
   for (const auto& [place, area] : bill_of(circuit, family).price_by_place(family)) {
-    if (area.alms >= 1 || area.ram_blocks > 0 || area.dsps > 0) table.add(place, area_cells(area));
+    if (std::max({area.alms, area.ram_blocks, area.dsps}) <= 0.5) continue;
+    Cells cells = area_cells(area);
+    cells.push_back(quotes[place]);
+    table.add(place, std::move(cells));
   }
   return table.text();
 }
 
-std::string kernel_section(const Design& design, const Circuit& circuit) {
+std::string kernel_section(const Design& design, const Circuit& circuit, const Cells& quotes) {
   const Program& program = design.program;
   return kernel_heading(program, circuit) + loop_table(program, circuit) + serial_table(program, circuit) +
          shift_register_table(program, circuit) + access_table(program, circuit) + memory_table(program, circuit) +
-         line_area_table(design, circuit) + '\n';
+         line_area_table(design, circuit, quotes) + '\n';
 }
 
 std::string channel_section(const Design& design) {
@@ -183,7 +186,9 @@ std::string channel_section(const Design& design) {
 std::string total_section(const Design& design) {
   const Target& target = design.target;
   std::vector<Cells> rows{{"", "ALMs", "RAMs", "DSPs"}};
+  Resources unexplained = design.area;
   const auto add_row = [&](const std::string& name, const Resources& area) {
+    unexplained += area * -1;
     rows.push_back(area_cells(area));
     rows.back().insert(rows.back().begin(), name);
   };
@@ -196,8 +201,9 @@ std::string total_section(const Design& design) {
     copies = {};
   }
   const Bill shared = shared_bill_of(design);
-  if (!shared.items.empty()) add_row("shared by the kernels", shared.price(target.family));
+  if (!shared.items.empty()) add_row("interconnect and channels", whole(shared.price(target.family)));
   add_row("board interface", target.board_interface);
+  if (unexplained.ram_blocks != 0 || unexplained.dsps != 0) add_row("traded by the fitter", Resources(unexplained));
   add_row("total", design.area);
   add_row("the chip has", target.capacity);
   Cells& used = rows.emplace_back(Cells{"used"});
@@ -224,11 +230,12 @@ std::string clock_section(const Design& design) {
 
 }  // namespace
 
-std::string report(const Design& design) {
-  std::vector<std::pair<std::string, std::uint64_t>>
-      sections;  // with how many copies of an autorun kernel each tells of
+std::string report(const Design& design, const std::map<std::string, std::string>& sources) {
+  const Cells quotes = quote_places(design.program, sources);
+  // Each with the number of an autorun kernel's copies that it describes.
+  std::vector<std::pair<std::string, std::uint64_t>> sections;
   for (const Circuit& circuit : design.circuits) {
-    std::string section = kernel_section(design, circuit);
+    std::string section = kernel_section(design, circuit, quotes);
     if (sections.empty() || sections.back().first != section) sections.emplace_back(std::move(section), 0);
     ++sections.back().second;
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 
 #include "sim/synthesis/design.hpp"
@@ -7,6 +8,7 @@
 namespace triveni::fpga {
 
 // What was built for each line of the source, and what it costs.
-std::string report(const Design& design);
+// `sources` has the text of each file by its name, as an image does.
+std::string report(const Design& design, const std::map<std::string, std::string>& sources);
 
 }  // namespace triveni::fpga

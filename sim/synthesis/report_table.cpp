@@ -3,8 +3,32 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/classification.hpp>
+#include <boost/algorithm/string/split.hpp>
+#include <cmath>
 
 namespace triveni::fpga {
+namespace {
+
+std::string without_folder(const std::string& path) { return path.substr(path.rfind('/') + 1); }
+
+// Runs of white space and control characters become one space.
+std::string excerpt(std::string_view line) {
+  constexpr std::size_t longest = 64;
+  std::string text;
+  for (const unsigned char byte : line) {
+    const bool continues_character = (byte & 0xc0) == 0x80;
+    if (byte > ' ' && text.size() >= longest && !continues_character) return text + "...";
+    if (byte > ' ' && byte != 0x7f) {
+      text += static_cast<char>(byte);
+    } else if (!text.empty() && text.back() != ' ') {
+      text += ' ';
+    }
+  }
+  return text;
+}
+
+}  // namespace
 
 std::string columns(const std::vector<Cells>& rows, std::string_view alignment) {
   std::vector<std::size_t> widths(alignment.size());
@@ -26,10 +50,10 @@ std::string columns(const std::vector<Cells>& rows, std::string_view alignment) 
 LineTable::LineTable(const Program& program, Cells headings, std::string_view alignment)
     : program_(program), headings_(std::move(headings)), alignment_(alignment) {}
 
-void LineTable::add(std::uint32_t place, Cells cells, std::uint64_t times) {
+void LineTable::add(std::uint32_t place, Cells cells) {
   const auto [entry, is_new] = row_numbers_.try_emplace({place, cells}, rows_.size());
   if (is_new) rows_.push_back({place, std::move(cells)});
-  rows_[entry->second].times += times;
+  ++rows_[entry->second].times;
 }
 
 std::string LineTable::text() const {
@@ -50,8 +74,18 @@ std::string LineTable::text() const {
 
 std::string short_source(const Program& program, std::uint32_t place) {
   if (place == 0) return "(no line)";
-  const std::string source = program.source_of(place);
-  return source.substr(source.rfind('/') + 1);
+  return without_folder(program.source_of(place));
+}
+
+Cells quote_places(const Program& program, const std::map<std::string, std::string>& sources) {
+  std::map<std::string, Cells> files;
+  for (const auto& [name, text] : sources) boost::split(files[name], text, boost::is_any_of("\n"));
+  Cells quotes;
+  for (const Place& place : program.places) {
+    const Cells& lines = files[without_folder(place.file)];
+    quotes.push_back(place.line == 0 || place.line > lines.size() ? "" : excerpt(lines[place.line - 1]));
+  }
+  return quotes;
 }
 
 std::string counted(std::uint64_t count, std::string_view noun) {
@@ -59,9 +93,9 @@ std::string counted(std::uint64_t count, std::string_view noun) {
 }
 
 std::string with_commas(double number) {
-  std::string digits = fmt::format("{:.0f}", number);
+  std::string digits = fmt::format("{:.0f}", std::abs(number));
   for (std::size_t end = digits.size(); end > 3; end -= 3) digits.insert(end - 3, ",");
-  return digits;
+  return number < 0 ? '-' + digits : digits;
 }
 
 }  // namespace triveni::fpga

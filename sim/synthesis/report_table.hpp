@@ -22,7 +22,7 @@ public:
   // The first heading stands over the lines.
   LineTable(const Program& program, Cells headings, std::string_view alignment);
 
-  void add(std::uint32_t place, Cells cells, std::uint64_t times = 1);
+  void add(std::uint32_t place, Cells cells);
   // Nothing if there are no rows; else a blank line comes first.
   std::string text() const;
 
@@ -42,6 +42,8 @@ private:
 
 // "file:line", without the file's folder.
 std::string short_source(const Program& program, std::uint32_t place);
+// For each place, its line of the source as one short cell; empty if the file is not among `sources`.
+Cells quote_places(const Program& program, const std::map<std::string, std::string>& sources);
 // "1 bank", "2 banks"
 std::string counted(std::uint64_t count, std::string_view noun);
 // "12,345"

@@ -1,0 +1,2 @@
+triveni_test(synthesis)
+add_dependencies(synthesis_test triveni-compiler)
