@@ -75,9 +75,15 @@ int flatten(const Node* node, std::vector<FlatNode>& flat) {
 }
 
 // Each way of searching is timed from when the host has its tree until it has the answers.
-void conclude(Job& job, const char* test, const Stopwatch& stopwatch, const Problem& problem,
+Stopwatch begin_search(Device& device) {
+  device.begin_region("search");
+  return {};
+}
+
+void conclude(Job& job, Device& device, const char* test, const Stopwatch& stopwatch, const Problem& problem,
               std::span<const std::uint32_t> values) {
   job.report(test, stopwatch.nanoseconds() / 1000, "us");
+  device.end_region("search");
   job.output(test, Words(values.begin(), values.end()));
   for (std::size_t i = 0; i < values.size(); ++i) job.expect(test, i, values[i], value_of(problem.sought[i]));
 }
@@ -86,10 +92,10 @@ void search_heap(Job& job, Device& device, const Problem& problem) {
   const HeapTree tree(problem.stored);
   const int count = static_cast<int>(problem.sought.size());
   Words values(count);
-  const Stopwatch stopwatch;
+  const Stopwatch stopwatch = begin_search(device);
   device.launch("search_linked", {count}, {group}, {tree.root, problem.sought.data(), count, values.data()});
   device.finish();
-  conclude(job, "system", stopwatch, problem, values);
+  conclude(job, device, "system", stopwatch, problem, values);
 }
 
 void search_shared(Job& job, Device& device, const Problem& problem, const char* test, Sharing sharing) {
@@ -100,26 +106,26 @@ void search_shared(Job& job, Device& device, const Problem& problem, const char*
   const Node* root = build_tree(problem.stored, [next = nodes.data()]() mutable { return next++; });
   std::ranges::copy(problem.sought, keys.begin());
 
-  const Stopwatch stopwatch;
+  const Stopwatch stopwatch = begin_search(device);
   if (sharing == Sharing::coarse) {
     for (const auto bytes : {as_bytes(nodes), as_bytes(keys), as_bytes(values)}) device.unmap(bytes);
   }
   device.launch("search_linked", {count}, {group}, {root, keys.data(), count, values.data()});
   if (sharing == Sharing::coarse) device.map(as_bytes(values));
   device.finish();
-  conclude(job, test, stopwatch, problem, values);
+  conclude(job, device, test, stopwatch, problem, values);
 }
 
 void search_copy(Job& job, Device& device, const Problem& problem) {
   const HeapTree tree(problem.stored);
   const int count = static_cast<int>(problem.sought.size());
   const auto buffer = device.allocate<std::uint32_t>(count);
-  const Stopwatch stopwatch;
+  const Stopwatch stopwatch = begin_search(device);
   std::vector<FlatNode> flat;
   flat.reserve(tree.nodes.size());
   flatten(tree.root, flat);
   device.launch("search_flat", {count}, {group}, {device.send(flat), device.send(problem.sought), count, buffer});
-  conclude(job, "copied", stopwatch, problem, device.download(buffer));
+  conclude(job, device, "copied", stopwatch, problem, device.download(buffer));
 }
 
 void run(Job& job) {

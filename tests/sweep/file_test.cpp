@@ -1,6 +1,7 @@
 // Which points a file lists, and which files are refused.
 #include <set>
 
+#include "tests/support/experiments.hpp"
 #include "tests/sweep/architect.hpp"
 
 namespace triveni::testing {
@@ -57,6 +58,16 @@ TEST_F(SweepFile, ASampleIsSeededAndGrowsWithoutRepeats) {
   const std::set<std::string> few = sample(4, 1);
   EXPECT_THAT(sample(9, 1), AllOf(SizeIs(10), ::testing::IsSupersetOf(few)));
   EXPECT_NE(sample(4, 2), few);
+}
+
+TEST_F(SweepFile, EveryBundledStudyIsValid) {
+  const std::set<std::filesystem::path> files = bundled_experiments().sweeps;
+  EXPECT_THAT(files, Not(IsEmpty()));
+  for (const std::filesystem::path& file : files) {
+    const Finished checked = run_triveni({"sweep", file, "--check"});
+    EXPECT_EQ(checked.status, 0) << checked.errors;
+    EXPECT_GT(lines_of(checked.output).size(), 1) << file;
+  }
 }
 
 TEST_F(SweepFile, AFaultAnywhereIsRefusedBeforeAnythingIsWritten) {

@@ -35,6 +35,27 @@ columns: {misses: gpu.l2.misses, share: gpu.l1.hits / (gpu.l1.hits + gpu.l1.miss
   EXPECT_EQ(json_in("out/sweep.json")["points"][2]["baseline"], 3);
 }
 
+TEST_F(Sweep, AKernelsColumnsAddUpItsLaunches) {
+  folder.write("s.yaml", R"(
+workload: {name: scan, args: [70000]}
+sweep: {gpu.compute_units: [2]}
+columns: [kernels.gpu.l2.misses, kernels.scan_blocks.gpu.l2.misses, kernels.energy.total_nj, kernels.work_groups]
+)");
+  output_of("triveni sweep s.yaml --out out");
+  const Row row = rows_in().at(0);
+  std::map<std::string, double> expected;
+  const json statistics = json_in("out/" + row.at("folder") + "/stats.json");
+  for (const json& launch : statistics["kernels"]) {
+    const double misses = launch["counters"]["gpu.l2.misses"];
+    expected["kernels.gpu.l2.misses"] += misses;
+    expected["kernels.scan_blocks.gpu.l2.misses"] += launch["name"] == "scan_blocks" ? misses : 0;
+    expected["kernels.energy.total_nj"] += launch["energy"]["total_nj"].get<double>();
+    expected["kernels.work_groups"] = std::max<double>(expected["kernels.work_groups"], launch["work_groups"]);
+  }
+  EXPECT_LT(expected["kernels.scan_blocks.gpu.l2.misses"], expected["kernels.gpu.l2.misses"]);
+  for (const auto& [column, number] : expected) EXPECT_NEAR(std::stod(row.at(column)), number, 0.51) << column;
+}
+
 TEST_F(Sweep, ResultsDependOnNeitherTheJobsNorTheFolder) {
   folder.write(
       "s.yaml",

@@ -1,5 +1,6 @@
 #include "sim/core/installation.hpp"
 #include "sim/core/model.hpp"
+#include "tests/support/experiments.hpp"
 #include "tests/system/files.hpp"
 
 namespace triveni::testing {
@@ -10,14 +11,12 @@ using Systems = ConfigurationFiles;
 std::string target_of(Model* model) { return model->sockets().outputs.at("out").front()->target()->owner().path(); }
 
 TEST_F(Systems, EveryBundledFileBuilds) {
-  int files = 0;
-  for (const char* kind : {"systems", "experiments"}) {
-    for (const auto& file : std::filesystem::directory_iterator(bundled_configs() / kind)) {
-      EXPECT_EQ(error_of([&] { build_simulation(load_experiment(file)); }), "(no error)");
-      ++files;
-    }
+  std::set<std::filesystem::path> files = bundled_experiments().runs;
+  for (const auto& file : std::filesystem::directory_iterator(bundled_configs() / "systems")) files.insert(file);
+  for (const std::filesystem::path& file : files) {
+    EXPECT_EQ(error_of([&] { build_simulation(load_experiment(file)); }), "(no error)");
   }
-  EXPECT_GT(files, 1);
+  EXPECT_GT(files.size(), 1);
 }
 
 TEST_F(Systems, CopiesFollowAParameterAndRoundUp) {

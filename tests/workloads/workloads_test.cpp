@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "sim/core/installation.hpp"
+#include "tests/support/experiments.hpp"
 #include "tests/support/shell.hpp"
 
 namespace triveni::testing {
@@ -266,14 +267,13 @@ TEST(Workloads, LaunchesCostWhatTheyDoOnTheChip) {
 }
 
 TEST(Experiments, EveryExampleRuns) {
-  int examples = 0;
-  for (const auto& entry : std::filesystem::directory_iterator(bundled_configs() / "experiments")) {
-    const Finished run = run_triveni({"run", entry.path(), "--mode", "functional"});
-    EXPECT_EQ(run.status, 0) << entry.path() << run.errors;
-    EXPECT_THAT(run.output, HasSubstr(": correct")) << entry.path();
-    ++examples;
+  const std::set<std::filesystem::path> files = bundled_experiments().runs;
+  for (const std::filesystem::path& file : files) {
+    const Finished run = run_triveni({"run", file, "--mode", "functional"});
+    EXPECT_EQ(run.status, 0) << file << run.errors;
+    EXPECT_THAT(run.output, HasSubstr(": correct")) << file;
   }
-  EXPECT_GT(examples, 0);
+  EXPECT_FALSE(files.empty());
 }
 
 }  // namespace

@@ -1,5 +1,7 @@
 #include "workloads/harness/device.hpp"
 
+#include <triveni_regions.h>
+
 #include <algorithm>
 #include <array>
 #include <cstring>
@@ -232,6 +234,10 @@ void Device::finish() {
     if (queue != queue_) check(clFinish(queue), "clFinish");
   }
 }
+
+void Device::begin_region(const char* region) { check(triveni_region_begin(queue_, region), "triveni_region_begin"); }
+
+void Device::end_region(const char* region) { check(triveni_region_end(queue_, region), "triveni_region_end"); }
 
 bool Device::offers(Sharing sharing) const { return device_offers(device_, sharing); }
 

@@ -146,6 +146,10 @@ public:
   // Waits for all queues.
   void finish();
 
+  // Marks a region of interest, which has its own figures in triveni's results. Other platforms ignore it.
+  void begin_region(const char* region);
+  void end_region(const char* region);
+
   // Waits for the latest launch, and returns the time that it took on the device.
   double latest_launch_nanoseconds() const;
   // The same for the time from its enqueuing to its start.

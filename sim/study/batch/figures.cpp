@@ -10,7 +10,7 @@
 namespace triveni::study {
 namespace {
 
-using Json = nlohmann::ordered_json;
+using Json = nlohmann::json;
 using Span = std::pair<double, double>;
 
 void add_numbers(const Json& value, const std::string& name, Figures& figures) {
@@ -26,21 +26,33 @@ void add_numbers(const Json& value, const std::string& name, Figures& figures) {
   }
 }
 
-void add_launch(Json& launch, Figures& figures, std::vector<Span>& spans) {
-  const std::string timing = launch.value("timing", "timed");
-  if (timing != "timed" && timing != "estimated") return;
-  const auto [start, end] = spans.emplace_back(launch.at("start_ns"), launch.at("end_ns"));
-  Figures own{{"time_ns", end - start}, {"launches", 1}};
-  for (const char* key : {"start_ns", "end_ns", "number", "parent"}) launch.erase(key);
-  add_numbers(launch, "", own);
-  for (const std::string& prefix : {std::string("kernels."), "kernels." + launch.at("name").get<std::string>() + "."}) {
-    for (const auto& [key, number] : own) {
-      const bool adds_up = key == "time_ns" || key == "launches" || key == "cycles" || key == "instructions";
-      double& figure = figures[prefix + key];
-      figure = adds_up ? figure + number : std::max(figure, number);
+// Times, counters and energies add up. Of what describes a launch, such as its registers, the largest value stays.
+struct LaunchTotals {
+  Figures sums;
+  Figures largest;
+
+  void add(Json& launch, double time) {
+    sums["time_ns"] += time;
+    ++sums["launches"];
+    for (const char* key : {"cycles", "instructions", "energy"}) add_numbers(launch[key], key, sums);
+    add_numbers(launch["counters"], "", sums);
+    for (const char* key : {"cycles", "instructions", "energy", "counters", "start_ns", "end_ns", "number", "parent"}) {
+      launch.erase(key);
     }
+    Figures own;
+    add_numbers(launch, "", own);
+    keep_largest(own, "", largest);
   }
-}
+
+  void report(const std::string& prefix, Figures& figures) const {
+    for (const auto& [key, number] : sums) figures[prefix + key] += number;
+    keep_largest(largest, prefix, figures);
+  }
+
+  static void keep_largest(const Figures& from, const std::string& prefix, Figures& into) {
+    for (const auto& [key, number] : from) into[prefix + key] = std::max(into[prefix + key], number);
+  }
+};
 
 double covered_time(std::vector<Span> spans) {
   std::ranges::sort(spans);
@@ -55,14 +67,16 @@ double covered_time(std::vector<Span> spans) {
 
 void add_process(const std::filesystem::path& file, Statistics& statistics) {
   std::vector<Span> spans;
+  std::map<std::string, LaunchTotals> kernels;
   bool in_kernels = false;
   // The launches may be far larger than memory, so each is dropped once it has been counted.
   const auto keep = [&](int depth, Json::parse_event_t event, Json& value) {
     if (depth == 1 && event == Json::parse_event_t::key) in_kernels = value == "kernels";
-    if (!in_kernels) return true;
-    if (depth == 3 && event == Json::parse_event_t::key) return value != "counters" && value != "energy";
-    if (depth != 2 || event != Json::parse_event_t::object_end) return true;
-    add_launch(value, statistics.figures, spans);
+    if (!in_kernels || depth != 2 || event != Json::parse_event_t::object_end) return true;
+    if (const std::string timing = value.value("timing", "timed"); timing == "timed" || timing == "estimated") {
+      const auto [start, end] = spans.emplace_back(value.at("start_ns"), value.at("end_ns"));
+      kernels[value.at("name")].add(value, end - start);
+    }
     return false;
   };
   Json root = Json::parse(std::ifstream(file), keep);
@@ -74,6 +88,10 @@ void add_process(const std::filesystem::path& file, Statistics& statistics) {
   }
   root.erase("format");
   add_numbers(root, "", statistics.figures);
+  for (const auto& [name, totals] : kernels) {
+    totals.report("kernels.", statistics.figures);
+    totals.report("kernels." + name + ".", statistics.figures);
+  }
   statistics.figures["kernel_time_ns"] += covered_time(std::move(spans));
   if (root.value("partial", false)) statistics.reason = root.value("reason", "the run was cut short");
 }

@@ -8,8 +8,8 @@
 namespace triveni::study {
 
 // Counters have their own names, such as "gpu.l2.misses". Other numbers have their paths, such as "energy.total_nj",
-// in which an item of a list goes by its name, as in "kernels.multiply.time_ns". "kernels.cycles" covers all kernels,
-// and "kernel_time_ns" is the time for which any of them ran.
+// in which an item of a list goes by its name, as in "kernels.multiply.gpu.l2.misses". "kernels.cycles" covers all
+// kernels, and "kernel_time_ns" is the time for which any of them ran.
 using Figures = std::map<std::string, double>;
 
 struct Statistics {
