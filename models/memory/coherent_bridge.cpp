@@ -73,6 +73,10 @@ private:
                                     {this, "writes", Unit::count, "Writes that crossed"},
                                     {this, "atomics", Unit::count, "Atomics that crossed"}}};
   Counter queue_time_{this, "queue_time", Unit::time, "Picoseconds that requests waited for their turn, summed"};
+  EnergyCost energy_{this,
+                     "request",
+                     {40 * picojoule, "A request that crosses"},
+                     {&requests_.at(0), &requests_.at(1), &requests_.at(2)}};
 
   In in_{this, "in", method<&CoherentBridge::accept>(this)};
   WaitingRoom waiting_{queue_time_};

@@ -334,6 +334,7 @@ private:
   Counter children_{this, "children", Unit::count, "Kernels started for other kernels"};
   Counter markers_{this, "markers", Unit::count, "Markers that kernels enqueued"};
   Counter cancelled_{this, "cancelled", Unit::count, "Commands dropped because an event in their wait list failed"};
+  EnergyCost energy_{this, "command", {100 * nanojoule, "The firmware's work for a command"}, {&children_, &markers_}};
 
   KernelRunner* runner_ = nullptr;
   const ComputeDevice* device_ = nullptr;

@@ -24,6 +24,7 @@ struct ProcessorContext {
   Counter preloads{model, "preloads", Unit::count, "Lines of packets and arguments asked of the scalar caches"};
   Counter system_acquires{model, "system_acquires", Unit::count, "Acquire fences that reached the shared caches"};
   Counter system_releases{model, "system_releases", Unit::count, "Release fences that reached the shared caches"};
+  EnergyCost energy{model, "packet", {100 * nanojoule, "The firmware's work for a packet"}, {&packets}};
 
   Sequence::Port port{model};
   Out memory{model, "memory", port.handlers()};

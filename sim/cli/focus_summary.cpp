@@ -74,12 +74,15 @@ std::string FocusSummary::estimate_heading() const {
   constexpr double tolerable_error = 0.03;
   const std::uint64_t estimated = number_in(estimate_, "estimated_launches");
   const double error = number_in(estimate_, "error_ns");
+  const std::string time = driver::readable_time(time_ns_ / 1e9);
+  if (estimated == 0) {
+    return fmt::format("Simulated {} in full. Sampling needs repeated or very large GPU launches that run alone.\n",
+                       time);
+  }
   std::string text = fmt::format(
-      "Estimated {}{} (95% confidence), by sampling.\nOf {} kernel launches, {} are estimated in whole or part, and so "
-      "are "
-      "their counters.\n",
-      driver::readable_time(time_ns_ / 1e9), plus_or_minus(error, time_ns_),
-      estimated + number_in(estimate_, "simulated_launches"), estimated);
+      "Estimated {}{} (95% confidence), by sampling.\n"
+      "Kernel launches whose times and counters are estimated, in whole or part: {} of {}.\n",
+      time, plus_or_minus(error, time_ns_), estimated, estimated + number_in(estimate_, "simulated_launches"));
   if (const std::uint64_t executed = number_in(estimate_, "executed_launches"); executed != 0) {
     text += fmt::format("{} of those still ran functionally, since their results steer kernels.\n", executed);
   }

@@ -1,5 +1,8 @@
 #include "sim/compiler/cache.hpp"
 
+#include <utime.h>
+
+#include <algorithm>
 #include <cstdlib>
 
 #include "sim/compiler/messages.hpp"
@@ -18,17 +21,34 @@ std::filesystem::path cache_folder() {
   return {};
 }
 
+// Keeps the entries that were used last. Other runs may be adding and removing some meanwhile.
+void trim_cache(const std::filesystem::path& folder) {
+  constexpr std::uintmax_t most_bytes = gibibyte;
+  std::error_code gone;
+  std::vector<std::tuple<std::filesystem::file_time_type, std::uintmax_t, std::filesystem::path>> entries;
+  for (const auto& file : std::filesystem::directory_iterator(folder)) {
+    const std::uintmax_t bytes = file.file_size(gone);
+    if (!gone) entries.emplace_back(file.last_write_time(gone), bytes, file.path());
+  }
+  std::ranges::sort(entries, std::greater{});
+  for (std::uintmax_t total = 0; const auto& [used, bytes, path] : entries) {
+    total += bytes;
+    if (total > most_bytes) std::filesystem::remove(path, gone);
+  }
+}
+
 }  // namespace
 
 // LLVM and the device libraries are too large to hash on every run; an upgrade changes their sizes or dates.
 std::string toolchain_identity(const std::filesystem::path& tool) {
   std::string identity = file_digest(tool);
-  for (const char* file : {"corrections.bc", "device_enqueue.bc", "cpu_built_ins.bc", "triveni-cpu-back-end", "fpga_built_ins.bc", "fpga_dialect.h", "fpga_dialect.so", "triveni-fpga-back-end"}) {
+  for (const char* file : {"corrections.bc", "device_enqueue.bc", "cpu_built_ins.bc", "triveni-cpu-back-end",
+                           "fpga_built_ins.bc", "fpga_dialect.h", "fpga_dialect.so", "triveni-fpga-back-end"}) {
     identity += file_digest(tool.parent_path() / file);
   }
-  for (const char* file :
-       {TRIVENI_LLVM_TOOLS "/clang", TRIVENI_LLVM_TOOLS "/ld.lld", TRIVENI_LLVM_TOOLS "/llvm-link",
-        TRIVENI_DEVICE_LIBRARIES "/opencl.bc", TRIVENI_DEVICE_LIBRARIES "/ocml.bc", TRIVENI_DEVICE_LIBRARIES "/ockl.bc", TRIVENI_POCL_LIBRARY}) {
+  for (const char* file : {TRIVENI_LLVM_TOOLS "/clang", TRIVENI_LLVM_TOOLS "/ld.lld", TRIVENI_LLVM_TOOLS "/llvm-link",
+                           TRIVENI_DEVICE_LIBRARIES "/opencl.bc", TRIVENI_DEVICE_LIBRARIES "/ocml.bc",
+                           TRIVENI_DEVICE_LIBRARIES "/ockl.bc", TRIVENI_POCL_LIBRARY}) {
     std::error_code missing;
     identity += fmt::format(" {} {}", std::filesystem::file_size(file, missing),
                             std::filesystem::last_write_time(file, missing).time_since_epoch().count());
@@ -47,6 +67,7 @@ std::optional<Result> CacheEntry::load() const {
     for (const auto& [file, content] : reply->dependencies) {
       if (file_digest(file) != content) return std::nullopt;
     }
+    utime(path_.c_str(), nullptr);  // by the kernel's clock, since the process's own is simulated
     return reply->result;
   } catch (const Error&) {
     return std::nullopt;
@@ -58,6 +79,7 @@ void CacheEntry::store(std::string_view reply) const {
   try {
     create_directories(path_.parent_path());
     write_file(path_, reply);
+    trim_cache(path_.parent_path());
   } catch (const std::runtime_error&) {
     return;
   }

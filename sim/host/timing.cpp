@@ -12,6 +12,7 @@
 #include "sim/host/binding.hpp"
 #include "sim/host/launch.hpp"
 #include "sim/host/threads.hpp"
+#include "sim/x86/timing_rule.hpp"
 
 namespace triveni::host {
 namespace {
@@ -85,8 +86,7 @@ Resumption take_resumption() { return std::exchange(this_thread().resumption, {}
 const char* const& Tenure::reason() { return pinned_for; }
 
 bool Tenure::lasts() const {
-  if (!times_host_code()) return false;
-  return !is_first_ || reason_ != nullptr || host_code == x86::HostCode::all || has_company() || attached()->busy();
+  return x86::is_timed(host_code, is_first_ && reason_ == nullptr, [] { return has_company() || attached()->busy(); });
 }
 
 void leave_core(bool unseen) {

@@ -175,6 +175,24 @@ TEST_F(Compiler, ReplacesADamagedEntry) {
   }
 }
 
+TEST_F(Compiler, AFullCacheDropsWhatWasUsedLongestAgo) {
+  using std::chrono::hours;
+  build_text(store_value, "-DVALUE=1");
+  const fs::path used_again = entries().front();
+  const fs::file_time_type now = last_write_time(used_again);
+  last_write_time(used_again, now - hours(3));
+  for (const auto& [name, age] : {std::pair{"older", hours(2)}, {"newer", hours(1)}}) {
+    const fs::path sparse = folder.write(std::string("cache/kernels/") + name, "");
+    resize_file(sparse, 600 << 20);
+    last_write_time(sparse, now - age);
+  }
+  build_text(store_value, "-DVALUE=1");
+  build_text(store_value, "-DVALUE=2");
+  EXPECT_EQ(entries().size(), 3);
+  EXPECT_TRUE(exists(used_again));
+  EXPECT_FALSE(fs::exists(folder / "cache/kernels/older"));
+}
+
 TEST_F(Compiler, ConcurrentBuildsLeaveOneEntry) {
   auto other = std::async(std::launch::async, [&] { return build_text(store_value, "-DVALUE=1"); });
   const Result mine = build_text(store_value, "-DVALUE=1");

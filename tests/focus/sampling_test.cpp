@@ -58,7 +58,7 @@ TEST_F(Sampling, WorkThatGrowsIsFollowed) {
 }
 
 TEST_F(Sampling, ARareLongLaunchIsNotMissed) {
-  compare("70x work:8:2 . work:8:2000 130x work:8:2 .");
+  compare("70x work:10:2 . work:10:1000 130x work:10:2 .");
   EXPECT_EQ(timings(sampled)[70], 'T');
   EXPECT_LT(true_error, 0.03);
 }
@@ -83,6 +83,7 @@ TEST_F(Sampling, LaunchesThatRunSideBySideAreSimulated) {
   compare("10x converse:1:0 switch converse:1:1 switch finish .");
   EXPECT_EQ(estimate["estimated_launches"], 0);
   EXPECT_EQ(sampled.statistics["time_ns"], full["time_ns"]);
+  EXPECT_THAT(sampled.finished.errors, HasSubstr("in full"));
 }
 
 TEST_F(Sampling, APipeIsRefused) {

@@ -17,6 +17,7 @@ TEST_F(Choosing, ByNameRangeOrRegionTimesThoseLaunchesAlone) {
   EXPECT_EQ(timings(run("--regions hot", steps)), "FFTTFF");
   EXPECT_EQ(timings(run("--regions 'h*' --kernels add", steps)), "FFTFFF");
   EXPECT_EQ(timings(run("--device cpu --kernels add", steps)), "TFTFFT");
+  EXPECT_EQ(timings(run("--device fpga --kernels add", steps)), "TFTFFT");
 }
 
 TEST_F(Choosing, TheResultsSayWhatWasTimed) {
@@ -28,6 +29,16 @@ TEST_F(Choosing, TheResultsSayWhatWasTimed) {
   EXPECT_EQ(launches[3]["counters"]["gpu.line_requests"], 0);
   EXPECT_THAT(result.finished.errors, AllOf(HasSubstr("Timed 2 of 4 kernel launches"), HasSubstr("partly nominal"),
                                             HasSubstr("work: 2 launches timed, and 2 not")));
+}
+
+TEST_F(Choosing, TheFpgaUsesTheMemorySystemOnlyWhenTimed) {
+  const std::string steps = "3x add:8:1 .";
+  const double truth = duration_of(run("--device fpga", steps).statistics["kernels"][1]);
+  const json launches = run("--device fpga --launches 1", steps).statistics["kernels"];
+  EXPECT_NEAR(duration_of(launches[1]), truth, 0.05 * truth);
+  EXPECT_GT(launches[1]["counters"]["memory.bytes_read"], 0);
+  EXPECT_EQ(launches[0]["counters"]["memory.bytes_read"], 0);
+  EXPECT_EQ(launches[2]["counters"]["memory.bytes_read"], 0);
 }
 
 TEST_F(Choosing, AWarmUpGivesTheTimeOfTheFullRun) {
@@ -50,7 +61,8 @@ TEST_F(Choosing, ResultsStayRightAcrossAnySwitches) {
   const std::string steps = "6x add:24:i triple:24:0 . finish 3x triple:24:0 work:24:2 .";
   const std::string expected = run("--mode functional", steps).finished.output;
   std::mt19937 random(7);
-  for (const char* machine : {"kaveri", "kaveri --engine systemc", "discrete", "kaveri --device cpu"}) {
+  for (const char* machine :
+       {"kaveri", "kaveri --engine systemc", "discrete", "kaveri --device cpu", "kaveri --device fpga", "de5"}) {
     std::vector<int> chosen{static_cast<int>(random() % 18)};
     for (int launch = 0; launch < 18; ++launch) {
       if (random() % 2 == 0) chosen.push_back(launch);

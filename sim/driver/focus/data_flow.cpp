@@ -91,6 +91,8 @@ private:
   static constexpr unsigned scc = gcn::operand::scc;
   static constexpr unsigned v0 = gcn::operand::v0;
 
+  enum class Reach : std::uint8_t { first_branch, next_entry };
+
   void trace() {
     entries_[0] = first_registers();
     do {
@@ -118,8 +120,38 @@ private:
     if (is_new || entry->second.absorb(now_)) pending_.insert(offset);
   }
 
+  // The wavefront runs both arms of an `if`, but each lane only one. So what the first arm has left in vector
+  // registers passes over the second, which sees those from before the first.
   void follow(std::uint64_t offset) {
+    const auto before_if = before_ifs_.find(offset);
+    if (before_if != before_ifs_.end()) {
+      now_ = entries_.at(offset);
+      run_from(offset, Reach::first_branch);
+    }
     now_ = entries_.at(offset);
+    if (before_if != before_ifs_.end()) {
+      std::ranges::copy(std::span(before_if->second.values).subspan(v0), now_.values.begin() + v0);
+    }
+    run_from(offset, Reach::next_entry);
+  }
+
+  // Whether the code here turns to the lanes of an `else`, in one of the compiler's two ways.
+  bool begins_else(std::uint64_t offset) const {
+    using Names = std::vector<std::string_view>;
+    Names masking;
+    while (offset < code_.size()) {
+      const Instruction instruction = gcn::decode(code_.subspan(offset));
+      if (instruction.unit == gcn::Unit::branch || instruction.control == gcn::Control::end_program) {
+        return instruction.opcode->name == "s_cbranch_execz" &&
+               (masking == Names{"s_andn2_saveexec_b64"} || masking == Names{"s_or_saveexec_b64", "s_xor_b64"});
+      }
+      if (instruction.has(gcn::flag::writes_exec)) masking.emplace_back(instruction.opcode->name);
+      offset += instruction.size;
+    }
+    return false;
+  }
+
+  void run_from(std::uint64_t offset, Reach how_far) {
     do {
       if (offset >= code_.size()) throw Error("the kernel leaves its function");
       const Instruction instruction = gcn::decode(code_.subspan(offset));
@@ -127,7 +159,7 @@ private:
       if (instruction.control == gcn::Control::end_program || is_named(instruction, {"s_trap"})) return;
       if (instruction.unit != gcn::Unit::branch) {
         step(instruction);
-      } else if (!branch(instruction, offset)) {
+      } else if (!branch(instruction, offset) || how_far == Reach::first_branch) {
         return;
       }
     } while (!entries_.contains(offset));
@@ -140,7 +172,11 @@ private:
     if (instruction.has(gcn::flag::branches_on_scc)) steer_by(now_.values[scc]);
     if (is_named(instruction, {"vcc"})) steer_by(read(gcn::operand::vcc, 2));
     if (is_named(instruction, {"exec"})) now_.partly_masked = false;
-    reach(next + 4 * std::int64_t{static_cast<std::int16_t>(instruction.field(0, 16))});
+    const std::uint64_t target = next + 4 * std::int64_t{static_cast<std::int16_t>(instruction.field(0, 16))};
+    if (instruction.opcode->name == "s_cbranch_execz" && begins_else(target) && before_ifs_[target].absorb(now_)) {
+      pending_.insert(target);
+    }
+    reach(target);
     return instruction.opcode->name != "s_branch";
   }
 
@@ -199,7 +235,7 @@ private:
     if (opcode.name == "s_getpc_b64") value.points_to = place::program;
     if (instruction.has(gcn::flag::writes_exec) || is_named(instruction, {"s_setreg", "v_cmpx"})) {
       steer_by(std::exchange(value, {}));
-      now_.partly_masked = opcode.name != "s_or_b64";
+      now_.partly_masked = opcode.name != "s_or_b64" && opcode.name != "s_or_saveexec_b64";
     }
     const Value flag{.depends_on = value.depends_on};
     const bool to_vector = instruction.unit == gcn::Unit::vector_alu && !opcode.is(gcn::trait::scalar_result);
@@ -308,7 +344,8 @@ private:
   const gcn::KernelInfo& kernel_;
   std::span<const std::byte> code_;
   DataFlow flow_;
-  std::map<std::uint64_t, Registers> entries_;  // at the targets of branches
+  std::map<std::uint64_t, Registers> entries_;     // at the targets of branches
+  std::map<std::uint64_t, Registers> before_ifs_;  // by where their `else` begins
   std::set<std::uint64_t> pending_;
   Registers now_;
 

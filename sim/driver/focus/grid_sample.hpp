@@ -5,7 +5,7 @@
 // start to that of the group a whole GPU-load later shows what a load costs there.
 #pragma once
 
-#include <optional>
+#include <algorithm>
 
 #include "sim/core/units.hpp"
 #include "sim/driver/focus/series.hpp"
@@ -22,6 +22,14 @@ public:
     std::uint64_t seed = 0;
   };
 
+  // The groups outside the sample.
+  struct Rest {
+    double time = 0;
+    Series::Spread spread;
+    double bias = 0;
+    bool is_even = true;  // the windows took about equally long
+  };
+
   // The last `count` groups.
   GridSample(std::uint64_t groups, std::uint64_t count);
   // It turns out to be the whole grid if windows would not save much.
@@ -35,8 +43,7 @@ public:
 
   // For each of its groups in order, with the time since the launch's start.
   void note_start(Time time);
-  // Of the groups outside.
-  Series estimate() const;
+  Rest rest() const;
 
 private:
   struct Run {
@@ -45,7 +52,8 @@ private:
   };
 
   struct Window {
-    Run groups;               // that are measured
+    Run groups;  // that are measured
+    std::uint64_t end = 0;
     std::uint64_t order = 0;  // how many of the sample start before them
     double time = 0;          // the sum of their loads' times
   };
@@ -57,6 +65,7 @@ private:
   std::uint64_t groups_;
   Design design_;
   bool in_lead_ = false;
+  double shortness_ = 0;  // a load over a window's length
   std::vector<Run> runs_;
   std::vector<Window> windows_;
   std::uint64_t size_ = 0;

@@ -40,8 +40,7 @@ public:
 
   Guide(Sampler& sampler, Stratum& stratum, std::uint64_t place, Role role, KernelRecord& record)
       : sampler_(sampler), stratum_(stratum), place_(place), role_(role), record_(record) {
-    const bool warms_up_whole = role == Role::warm_up && !stratum.is_long();
-    mode_ = must_execute() && role != Role::sample && !warms_up_whole ? Mode::functional : Mode::cycle;
+    mode_ = must_execute() && role != Role::sample && !warms_up_whole() ? Mode::functional : Mode::cycle;
   }
 
   Mode mode() const override { return mode_; }
@@ -61,14 +60,15 @@ public:
   std::optional<Time> end_pass() override {
     if (!std::exchange(has_made_a_pass_, true)) {
       if (role_ == Role::sample) measure();
-      if (must_execute() && timed_->size() > 0 && !timed_->is_whole()) {
+      const bool has_rest = mode_ == Mode::cycle ? !timed_->is_whole() : timed_->size() > 0;
+      if (must_execute() && has_rest) {
         mode_ = mode_ == Mode::cycle ? Mode::functional : Mode::cycle;
         return std::nullopt;
       }
     }
     if (role_ == Role::sample) {
       figures_.work = work();
-      stratum_.add_sample(place_, figures_, timed_->estimate());
+      stratum_.add_sample(place_, figures_, timed_->rest());
     } else {
       figures_ = stratum_.estimate(place_, work());
     }
@@ -81,6 +81,7 @@ public:
 private:
   Time now() const { return sampler_.simulation_.core().now(); }
   bool must_execute() const { return stratum_.plan().must_execute; }
+  bool warms_up_whole() const { return role_ == Role::warm_up && stratum_.warm_up_share() > 0.5; }
   std::uint64_t wavefronts_in_group() const {
     return ceil_div(std::uint64_t{record_.group[0]} * record_.group[1] * record_.group[2], gcn::wavefront_size);
   }
@@ -90,7 +91,8 @@ private:
     const std::uint64_t groups = record_.groups;
     const std::uint64_t load = record_.wavefronts_that_fit / wavefronts_in_group() * sampler_.gpu_.compute_units;
     if (role_ == Role::neither) return {groups, 0};
-    if (role_ == Role::warm_up) return {groups, mode_ == Mode::cycle && !stratum_.is_long() ? groups : 2 * load};
+    if (warms_up_whole()) return {groups, groups};
+    if (role_ == Role::warm_up) return {groups, std::max<std::uint64_t>(load, stratum_.warm_up_share() * groups)};
     if (must_execute() && !plan.kernel.may_reorder_groups) return {groups, groups};
     return {groups, {load, plan.share, plan.launches < 4 ? 4U : 3U, sampler_.fill_time_, place_}};
   }
@@ -102,8 +104,10 @@ private:
   }
 
   void measure() {
-    const double scale = static_cast<double>(record_.groups) / timed_->size();
-    figures_.time = now() - record_.start + timed_->estimate().total();
+    const GridSample::Rest rest = timed_->rest();
+    const auto time = static_cast<double>(now() - record_.start);
+    figures_.time = time + rest.time;
+    const double scale = rest.is_even ? static_cast<double>(record_.groups) / timed_->size() : figures_.time / time;
     figures_.instructions = record_.instructions * scale;
     std::ranges::transform(counter_values(sampler_.simulation_), at_start_, std::back_inserter(figures_.counters),
                            [&](std::uint64_t after, std::uint64_t before) { return (after - before) * scale; });
@@ -136,7 +140,7 @@ Sampler::Sampler(Simulation& simulation, Plan plan)
       fill_time_(time_to_fill_caches(simulation)),
       share_(plan.share),
       launches_(std::move(plan.launches)) {
-  for (Plan::Stratum& stratum : plan.strata) strata_.emplace_back(std::move(stratum), 10 * fill_time_);
+  for (Plan::Stratum& stratum : plan.strata) strata_.emplace_back(std::move(stratum), fill_time_);
   for (const auto& [name, counter] : simulation.counters()) {
     const bool goes_on = belongs_to<x86::Processor>(name, simulation) || belongs_to<CopyEngine>(name, simulation) ||
                          belongs_to<x86::ThreadScheduler>(name, simulation) ||

@@ -6,20 +6,19 @@
 namespace triveni::driver {
 
 bool Stratum::is_sample(std::uint64_t place) const {
-  if (place == 1 && is_long_ && plan_.launches > 2) return false;  // the first has done for it
+  if (place == 1 && !series_.samples().empty() && plan_.launches > 2) return false;  // the first has done for it
   return wants_sample_ || series_.samples().empty() || std::ranges::binary_search(plan_.samples, place);
 }
 
-void Stratum::add_sample(std::uint64_t place, const Figures& figures, const Series& skipped) {
+void Stratum::add_sample(std::uint64_t place, const Figures& figures, const GridSample::Rest& rest) {
   sampled_ += figures.time;
-  skipped_in_samples_ += skipped.total();
-  is_long_ = figures.time >= long_launch_ || skipped.total() > 0;
-  if (place == 0 && !is_long_) return;  // its code and data were cold
+  is_thinned_ = rest.time > 0;
+  if (place == 0 && figures.time < 3 * fill_time_ && !is_thinned_) return;  // its code and data were cold
   if (!series_.samples().empty() && !plan_.must_execute) {
     is_uniform_ &= std::abs(figures.instructions / figures.work * latest_.work / latest_.instructions - 1) < 0.01;
   }
   series_.add_sample(place, figures.work, figures.time);
-  grid_spreads_.push_back(skipped.spread());
+  rests_.push_back(rest);
   largest_work_ = std::max(largest_work_, figures.work);
   wants_sample_ = false;
   latest_ = figures;
@@ -46,17 +45,17 @@ Figures Stratum::estimate(std::uint64_t place, double work) {
 double Stratum::error() const {
   // No variation shows what is wrong with all samples alike: the state of the caches and the DRAM around them.
   constexpr double bias_between_launches = 0.01;
-  constexpr double bias_within_grids = 0.02;
   // The samples' windows lie alike in their grids, so their errors are taken to add up.
   Series::Spread within_grids;
-  double rests_on_windows = skipped_in_samples_;
-  for (std::size_t index = 0; index < grid_spreads_.size(); ++index) {
+  double bias_within_grids = 0;
+  for (std::size_t index = 0; index < rests_.size(); ++index) {
     const Series::Sample& sample = series_.samples()[index];
-    within_grids.standard_error += grid_spreads_[index].standard_error * (1 + sample.weight / sample.work);
-    within_grids.degrees_of_freedom += grid_spreads_[index].degrees_of_freedom;
-    if (grid_spreads_[index].degrees_of_freedom > 0) rests_on_windows += sample.weight * sample.rate;
+    const double launches = 1 + sample.weight / sample.work;
+    within_grids.standard_error += launches * rests_[index].spread.standard_error;
+    within_grids.degrees_of_freedom += rests_[index].spread.degrees_of_freedom;
+    bias_within_grids += launches * rests_[index].bias;
   }
-  const double bias = std::max(bias_between_launches * charged_, bias_within_grids * rests_on_windows);
+  const double bias = std::max(bias_between_launches * charged_, bias_within_grids);
   return std::hypot(series_.spread().half_width(), within_grids.half_width(), bias) + beyond_samples_ +
          std::abs(debt());
 }

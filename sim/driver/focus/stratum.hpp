@@ -1,6 +1,7 @@
 // What the samples of launches that look alike have shown so far, and what follows from it for the others.
 #pragma once
 
+#include "sim/driver/focus/grid_sample.hpp"
 #include "sim/driver/focus/plan.hpp"
 #include "sim/driver/focus/series.hpp"
 
@@ -16,18 +17,20 @@ struct Figures {
 
 class Stratum {
 public:
-  Stratum(Plan::Stratum plan, double long_launch) : plan_(std::move(plan)), long_launch_(long_launch) {}
+  // `fill_time` is about how long a kernel takes to fill the caches.
+  Stratum(Plan::Stratum plan, Time fill_time) : plan_(std::move(plan)), fill_time_(fill_time) {}
 
   const Plan::Stratum& plan() const { return plan_; }
   // Beside such a launch, what the one before it has left in the caches hardly counts.
-  bool is_long() const { return is_long_; }
+  bool is_long() const { return latest_.time >= 10 * fill_time_ || is_thinned_; }
+  // How much of a launch's end it takes to leave the caches as the whole would.
+  double warm_up_share() const { return 1.5 * fill_time_ / latest_.time; }
 
   // Returns its place among the stratum's launches.
   std::uint64_t take_up() { return taken_up_++; }
   bool is_sample(std::uint64_t place) const;
 
-  // `skipped` is that of the groups which the sample left out.
-  void add_sample(std::uint64_t place, const Figures& figures, const Series& skipped);
+  void add_sample(std::uint64_t place, const Figures& figures, const GridSample::Rest& rest);
   Figures estimate(std::uint64_t place, double work);
   // What a launch of either kind has taken on the simulated clock.
   void charge(double time) { charged_ += time; }
@@ -40,17 +43,16 @@ private:
   double debt() const { return sampled_ + series_.total() - charged_; }
 
   Plan::Stratum plan_;
-  double long_launch_;
+  double fill_time_;
   Series series_;
-  std::vector<Series::Spread> grid_spreads_;  // for each sample in the series
+  std::vector<GridSample::Rest> rests_;  // for each sample in the series
   Figures latest_;
   std::uint64_t taken_up_ = 0;
-  bool is_long_ = false;
+  bool is_thinned_ = false;
   bool is_uniform_ = true;  // in instructions for each unit of work
   bool wants_sample_ = false;
   double largest_work_ = 0;
   double sampled_ = 0;
-  double skipped_in_samples_ = 0;
   double charged_ = 0;
   double beyond_samples_ = 0;  // the error from launches that were larger than any sample
 };

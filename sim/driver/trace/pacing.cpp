@@ -3,6 +3,7 @@
 
 #include "sim/driver/trace/player.hpp"
 #include "sim/host/clock.hpp"
+#include "sim/x86/timing_rule.hpp"
 
 namespace triveni::driver::trace {
 namespace {
@@ -120,11 +121,8 @@ bool Player::dependencies_allow(Thread& thread, const Entry& entry) {
   return holder == nullptr;
 }
 
-// The rule of a live run (sim/host/timing.cpp).
 bool Player::is_timed(const Thread& thread, bool pinned) {
-  if (setup_.host_code != x86::HostCode::concurrent) return setup_.host_code == x86::HostCode::all;
-  if (pinned) return true;
-  if (thread.number != first_thread && (thread.number != callback_thread || thread.stretch != 0)) return true;
+  const bool is_first = thread.number == first_thread || (thread.number == callback_thread && thread.stretch == 0);
   const auto keeps_company = [&](auto& each) {
     Thread& other = each.second;
     if (other.number == first_thread || &other == &thread) return false;
@@ -139,7 +137,8 @@ bool Player::is_timed(const Thread& thread, bool pinned) {
            deadline_of(*other.pause, other.active_at) < driver_.now() + short_sleep ||
            (may_go_on && other.pause->patience == never);
   };
-  return calls_.in_flight().has_work() || std::ranges::any_of(threads_, keeps_company);
+  return x86::is_timed(setup_.host_code, is_first && !pinned,
+                       [&] { return calls_.in_flight().has_work() || std::ranges::any_of(threads_, keeps_company); });
 }
 
 void Player::take_turn(Thread& thread) {
