@@ -43,13 +43,13 @@ std::string WebPage::html() const {
 <head>
 <meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy"
-      content="default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:">
+      content="default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:{}">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta name="generator" content="triveni {}">
 <link rel="icon" href="data:,">
 <title>{}</title>
 )",
-                                 TRIVENI_VERSION, as_html_text(title));
+                                 talks_to_server ? "; connect-src 'self'" : "", TRIVENI_VERSION, as_html_text(title));
   for (const std::string& file : styles) page += raw_element("style", file);
   page += "</head>\n<body>\n<noscript>This page needs JavaScript.</noscript>\n";
   for (const std::string& file : licences) {

@@ -13,6 +13,7 @@ struct WebPage {
   std::vector<std::string> scripts;   // they run in this order, and share one scope
   std::vector<std::string> licences;  // of the libraries among the scripts
   std::string json;                   // becomes the text of the element "data"
+  bool talks_to_server = false;       // it may fetch from where it came from, and nowhere else
 
   std::string html() const;
 };

@@ -22,12 +22,11 @@ Model* add_controller(Simulation& simulation, const Setup& setup, const std::str
   const std::string lines = std::to_string(most_variables);
   const std::string size = fmt::format("{} B", most_variables * line_bytes);
   if (place == "memory" || place == "fpga") return nullptr;
-  if (place == "bridge") return &add_model(simulation, "coherent_bridge", place);
+  if (place == "bridge") return &add_model(simulation, "coherent_bridge", place, {{"outstanding", "64"}});
   if (place == "directory") {
-    return &add_model(simulation, "directory", place,
-                      {{"protocol", coherent_tables},
-                       {"filter_entries", setup.probe_filter ? lines : "0"},
-                       {"filter_ways", lines}});
+    return &add_model(
+        simulation, "directory", place,
+        {{"protocol", coherent_tables}, {"filter_entries", setup.probe_filter ? lines : "0"}, {"filter_ways", lines}});
   }
   if (place == "l2" ? setup.coherent_gpu : kind_of(place) == AgentKind::core)
     return &add_model(simulation, "coherent_cache", place, {{"size", size}, {"ways", lines}, {"regions", "8"}});
@@ -71,13 +70,14 @@ void Machine::wire() {
   auto& outlets = static_cast<Outlets&>(add_model(simulation_, "lab_outlets", "agents"));
   const Place memory = place_named("memory");
   Wiring::Plan plan{&protocol(), &layout_, &journal_};
+  if (setup_.has_bridge()) plan.bridge = place_named("bridge");
   for (const auto& [name, controller, is_filled] : stations_) {
     Wiring::Site& site = plan.sites.emplace_back(Wiring::Site{controller, nullptr, memory, memory});
     const bool is_device = name == "l2" || name == "fpga";
     if (name.starts_with("cu") || (name == "fpga" && setup_.coherent_gpu)) {
       site.direct = site.coherent = place_named("l2");
-    } else if (is_device && setup_.has_bridge()) {
-      site.coherent = place_named("bridge");
+    } else if (is_device && plan.bridge) {
+      site.coherent = *plan.bridge;
     }
     if (controller == nullptr) continue;
     if (name == "l2" || name == "bridge") site.entrance = &outlets.add(*controller);

@@ -2,7 +2,6 @@
 
 #include <ranges>
 
-#include "models/memory/coherence_domain.hpp"
 #include "sim/lab/actor.hpp"
 
 namespace triveni::lab {
@@ -31,15 +30,25 @@ Place Wiring::place_of(const Model& model) const {
 Accepted Wiring::accept_packet(Message& packet) {
   --packet.hops;  // Nothing comes back.
   const PacketHeader& header = packet.header;
-  const Message* access = static_cast<coherence::Packet&>(packet).access;
-  launch({.name = plan_.protocol->messages[header.kind].name,
-          .from = place_at(header.source),
-          .to = place_at(header.destination),
-          .has_data = header.has_data,
-          .is_of_protocol = true,
-          .message = &packet},
-         access != nullptr ? *access : packet);
+  const Flight flight{.name = plan_.protocol->messages[header.kind].name,
+                      .from = place_at(header.source),
+                      .to = place_at(header.destination),
+                      .has_data = header.has_data,
+                      .is_of_protocol = true,
+                      .is_answer = header.message_class == MessageClass::response,
+                      .message = &packet};
+  launch(flight, contents_of(flight));
   return Accepted::now;
+}
+
+// A bridge's packet only points to the device's request, which has the data.
+const Message& Wiring::contents_of(const Flight& packet) const {
+  for (const Flight& request : unanswered_ | std::views::reverse) {
+    if (plan_.bridge != request.to || request.message->line() != packet.message->line()) continue;
+    if (request.to == packet.from || (request.to == packet.to && request.message->request == Request::atomic))
+      return *request.message;
+  }
+  return *packet.message;
 }
 
 Accepted Wiring::accept_request(Message& request) {

@@ -40,6 +40,7 @@ public:
     const Layout* layout = nullptr;
     Journal* journal = nullptr;
     std::vector<Site> sites;  // by place
+    std::optional<Place> bridge;
   };
 
   using Model::Model;
@@ -64,6 +65,7 @@ public:
 
 private:
   Accepted accept_packet(Message& packet);
+  const Message& contents_of(const Flight& packet) const;
   Accepted accept_request(Message& request);
   void on_response(Message& response);
   void launch(Flight flight, const Message& contents);

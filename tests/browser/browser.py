@@ -1,4 +1,4 @@
-"""Real Chromium for the tests of self-contained pages. It opens files only, and asks nothing of the network."""
+"""Real Chromium for the tests of self-contained pages. It reaches only files and loopback."""
 
 import json
 import os
@@ -21,7 +21,7 @@ FLAGS = [
     "--disable-sync",
     "--no-first-run",
     "--no-proxy-server",
-    "--host-resolver-rules=MAP * ~NOTFOUND",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     "--remote-debugging-pipe",
     "--hide-scrollbars",
 ]
@@ -55,10 +55,11 @@ class Browser:
         self._home.cleanup()
 
     def open(self, path, width=1280, height=900):
+        """A file, or the address of a test's own server."""
         self.driver.get("about:blank")
         self.problems()
         self.resize(width, height)
-        self._page = Path(path).resolve().as_uri()
+        self._page = path if str(path).startswith("http://127.0.0.1:") else Path(path).resolve().as_uri()
         self.driver.get(self._page)
         self.settle()
 
@@ -71,14 +72,14 @@ class Browser:
         self.driver.execute_async_script("requestAnimationFrame(() => requestAnimationFrame(arguments[0]))")
 
     def problems(self):
-        """Since the last call: the console's errors and warnings, and requests for anything but the page itself."""
+        """Since the last call: the console's errors and warnings, and requests for anything outside the page."""
         console = self.driver.get_log("browser")
         found = [entry["message"] for entry in console if entry["level"] in ("WARNING", "SEVERE")]
         for entry in self.driver.get_log("performance"):
             event = json.loads(entry["message"])["message"]
             if event["method"] == "Network.requestWillBeSent":
                 url = event["params"]["request"]["url"].partition("#")[0]
-                if url != self._page and not url.startswith("data:"):
+                if not url.startswith((self._page or "data:", "data:")):
                     found.append(f"a request for {url}")
         return found
 
