@@ -38,11 +38,11 @@ TEST_F(Slurm, GivesTheSameResultsWithHostileNamesAndSeveralArrays) {
   EXPECT_THAT(column_of(rows_in("packed"), "status"), AllOf(SizeIs(5), Each("ok")));
 }
 
-TEST_F(Slurm, CtrlCCancelsItsOwnJobsAndLostTasksAreReported) {
+TEST_F(Slurm, SurvivesCtrlCLostTasksAndAKill) {
   folder.write("s.yaml", "workload: {program: subject, args: [add]}\nsweep: {gpu.compute_units: [1, 2, 3, 4, 5]}");
   const std::string queue = "squeue --noheader --array --format=%F";
-  const std::string start =
-      "triveni sweep s.yaml --out out --on slurm &\n" + until("[[ $(" + queue + " | wc -l) == 6 ]]");
+  const std::string start = "others=$(" + queue + " | wc -l); triveni sweep s.yaml --out out --on slurm &\n" +
+                            until("(($(" + queue + " | wc -l) >= 5 + others))");
   const std::string other = output_of("sbatch --parsable --job-name=triveni-sweep --wrap=true");
   EXPECT_EQ(shell(start + "kill -INT $!; wait $!").status, 130);
   EXPECT_EQ(output_of(queue), other);
@@ -54,6 +54,10 @@ TEST_F(Slurm, CtrlCCancelsItsOwnJobsAndLostTasksAreReported) {
   const Finished refused = shell("triveni sweep s.yaml --out out --on slurm --sbatch partition=absent");
   EXPECT_EQ(refused.status, 1);
   EXPECT_THAT(refused.errors, AllOf(HasSubstr("Slurm refused"), HasSubstr("partition")));
+
+  output_of(start + "kill -KILL $!; wait $!; triveni sweep s.yaml --out out --on slurm --sbatch partition=open");
+  EXPECT_THAT(column_of(rows_in(), "status"), Each("ok"));
+  EXPECT_EQ(output_of("find out -name 'slurm-*'"), "");
 }
 
 }  // namespace

@@ -20,6 +20,7 @@ constexpr std::string_view task_script = R"script(#!/bin/sh
 exec "$1" sweep --task "$2" "$(($3 + SLURM_ARRAY_TASK_ID * $4))" "$4"
 )script";
 
+constexpr const char* batch_prefix = "slurm-";
 constexpr double seconds_for_files_to_appear = 3;  // on a network file system
 constexpr double longest_outage_seconds = 600;
 
@@ -61,7 +62,7 @@ public:
         at_once_(placement.jobs),
         listener_(listener),
         largest_array_(largest_array()),
-        folder_(make_unique_folder(store.path(), "slurm-")) {
+        folder_(make_unique_folder(store.path(), batch_prefix)) {
     write_file(folder_ / "task.sh", task_script);
     for (std::size_t number = 0; number < jobs_.size(); ++number) save_job(*jobs_[number], job_file(folder_, number));
   }
@@ -75,7 +76,7 @@ public:
       // The user's SCANCEL_ variables would narrow what is cancelled.
       const ToolOutcome answer = command.size() > 1 ? run_tool(command, "SCANCEL_") : ToolOutcome{};
       if (answer.status != 0) listener_.on_remark("could not cancel its jobs: " + boost::trim_copy(answer.output));
-      if (!keep_logs_) remove_all(folder_);
+      remove_batch_folders();
     } catch (const std::exception& error) {
       std::fprintf(stderr, "triveni: %s\n", error.what());
     }
@@ -101,6 +102,16 @@ private:
     std::set<std::size_t> waiting;
     std::optional<double> left_queue;
   };
+
+  // Those of killed sweeps go too, so any of their tasks that still wait will find nothing to do.
+  void remove_batch_folders() const {
+    for (const auto& entry : std::filesystem::directory_iterator(store_.path())) {
+      if (!entry.path().filename().native().starts_with(batch_prefix) || (keep_logs_ && entry.path() == folder_))
+        continue;
+      std::error_code still_written_to;
+      remove_all(entry, still_written_to);
+    }
+  }
 
   void submit() {
     const std::size_t each = options_.points_per_task;
