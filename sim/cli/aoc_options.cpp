@@ -30,7 +30,8 @@ Words take_aoc_options(Words& words) {
     const std::size_t dashes = std::min(word->find_first_not_of('-'), word->size());
     const std::string name = word->substr(dashes, word->find('=') - dashes);
     const bool value_follows = word->find('=') == std::string::npos && word + 1 != words.end();
-    const bool is_short = dashes == 1 && (name == "h" || is_among(name.substr(0, 1), {"o", "D", "I"}));
+    const bool is_short =
+        dashes == 1 && name != "opt-arg" && (name == "h" || is_among(name.substr(0, 1), {"o", "D", "I"}));
     if (dashes == 0 || name.empty() || is_short) {
       own.push_back(*word);
     } else if (is_among(name, {"board", "device", "output", "define", "include", "options", "set", "help"})) {

@@ -1,2 +1,2 @@
 triveni_test(fpga_device)
-add_dependencies(fpga_device_test cli opencl triveni-compiler sdk_host)
+add_dependencies(fpga_device_test product sdk_host)

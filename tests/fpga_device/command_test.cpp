@@ -33,6 +33,18 @@ TEST_F(FpgaCommands, CompileTakesTheOptionsOfAoc) {
   EXPECT_THAT(run_triveni({"compile", "--device", "fpga", source, "-fast"}).errors, HasSubstr("'-fast'"));
 }
 
+TEST_F(FpgaCommands, MakefilesFindAocAndAocl) {
+  std::filesystem::create_directories(folder / "scripts");
+  std::filesystem::copy(TRIVENI_SOURCE_DIR "/scripts/sdk", folder / "scripts/sdk");
+  std::filesystem::create_directory_symlink(installation_root(), folder / "build");
+  const Finished made = run_program({"bash", "-ec", R"(cd "$0"; PATH=$0/scripts/sdk:$PATH; rm squares.aocx
+      aoc --version | grep Build | cut -c 9-10; aocl link-config
+      aoc -c squares.cl -opt-arg -nocaching >report; aoc squares.aoco -o bin/made >report; ls *.aoc? bin)",
+                                     folder.path()});
+  EXPECT_EQ(made.output, "18\n-lOpenCL\nsquares.aoco\n\nbin:\nmade.aocx\n") << made.errors;
+  EXPECT_EQ(host({"run"}, {folder / "bin/made.aocx", "produce", "consume"}).output, squares_output);
+}
+
 TEST_F(FpgaCommands, AnImageOfVersion1Runs) {
   const Result result = host({"run"}, {TRIVENI_SOURCE_DIR "/tests/fpga_device/version_1.aocx", "produce", "consume"});
   EXPECT_EQ(result.output, squares_output) << result.errors;
@@ -40,12 +52,16 @@ TEST_F(FpgaCommands, AnImageOfVersion1Runs) {
 
 TEST_F(FpgaCommands, ResultsDescribeTheCircuit) {
   const Result result = squares({"run", "de5a", "--set", "fpga.kernel_clock=250 MHz"});
-  EXPECT_THAT(result.errors,
-              AllOf(HasSubstr("consume: 1 launch on the FPGA"), HasSubstr("250 MHz"), HasSubstr("ALMs")));
+  EXPECT_THAT(result.errors, AllOf(HasSubstr("consume: 1 launch on the FPGA"), HasSubstr("250 MHz"), HasSubstr("ALMs"),
+                                   HasSubstr("channel full"), HasSubstr("images into the FPGA took 100 ms")));
   const nlohmann::json kernel = result.json().at("kernels").at(0);
   EXPECT_EQ(kernel.at("device"), "fpga");
   EXPECT_EQ(kernel.at("clock_hertz"), 250'000'000);
   EXPECT_GT(kernel.at("alms"), 0);
+  EXPECT_GT(kernel.at("design").at("alms"), kernel.at("alms").get<int>() + 36'000);
+  // The two ran at once, but only the writer waited for room.
+  EXPECT_EQ(kernel.at("stalls").at("channel_full"), result.json().at("counters").at("fpga.stall.channel_full"));
+  EXPECT_FALSE(result.json().at("kernels").at(1).at("stalls").contains("channel_full"));
   EXPECT_EQ(squares({"run", "de5a", "--set", "fpga.kernel_clock=250 MHz", "--engine", "systemc"}).statistics,
             result.statistics);
 }
@@ -83,6 +99,19 @@ TEST_F(FpgaCommands, ADeadlockNamesKernelChannelAndLine) {
   EXPECT_EQ(result.status, 1);
   EXPECT_THAT(result.errors,
               AllOf(HasSubstr("deadlock"), HasSubstr("consume"), HasSubstr("numbers"), HasSubstr("squares.cl:8")));
+}
+
+TEST_F(FpgaCommands, ADeadlockOfKernelsThatWaitForEachOtherNamesAllOfThem) {
+  const std::string ring = folder.write("ring.cl", R"(channel int there, back;
+      kernel void left(global int* p) { write_channel_intel(there, read_channel_intel(back)); }
+      kernel void right(global int* p) { write_channel_intel(back, read_channel_intel(there)); })");
+  ASSERT_EQ(run_triveni({"compile", "--device", "fpga", ring, "-o", image}).status, 0);
+  for (const char* mode : {"cycle", "functional"}) {
+    const Result result = host({"run", "--quiet", "--mode", mode}, {image, "left", "right"});
+    EXPECT_EQ(result.status, 1);
+    EXPECT_THAT(result.errors, AllOf(HasSubstr("kernel 'left' waits at ring.cl:2 to read channel 'back'"),
+                                     HasSubstr("kernel 'right' waits at ring.cl:3 to read channel 'there'")));
+  }
 }
 
 TEST_F(FpgaCommands, ATraceReplaysOnAnyBoard) {

@@ -159,13 +159,43 @@ void add_field(nlohmann::json& program, std::uint64_t number, std::mt19937& rand
   (kernel.contains(list) ? any(kernel[list]) : kernel)[any(names)] = number;
 }
 
+// What the squares lack.
+constexpr const char* other_features = R"(
+    channel float2 pairs;
+    __attribute__((max_global_work_dim(0), autorun)) kernel void feed() {
+      for (float x = 0;; ++x) write_channel_nb_intel(pairs, (float2)(x, -x));
+    }
+    kernel void nest(global float* restrict p) {
+      float taps[4] = {0}, counts[64];
+      for (int i = 0; i < 8; ++i) {
+    #pragma ivdep safelen(2)
+        for (int j = 0; j <= i; ++j) {
+          const float sum = taps[0] + read_channel_intel(pairs).y / p[j];
+    #pragma unroll
+          for (int k = 0; k < 4; ++k) taps[k] = k < 3 ? taps[k + 1] : sum;
+          counts[i * j] = sum;
+        }
+        p[i + 8] = counts[i];
+      }
+    }
+    __attribute__((reqd_work_group_size(4, 1, 1), num_simd_work_items(2), num_compute_units(2)))
+    kernel void lanes(global int* p) {
+      local int room[4];
+      for (int i = 0; i < 3; ++i) {
+        atomic_add(room + get_local_id(0), p[get_global_id(0)]);
+        barrier(CLK_LOCAL_MEM_FENCE);
+        p[get_global_id(0)] = room[i] % (i + 1);
+      }
+    })";
+
 TEST(Image, AMutatedOneIsRefusedOrRunsWithoutHarm) {
-  const auto original = nlohmann::json::from_msgpack(squares_image().substr(fpga::image_header_bytes));
+  const std::array originals{squares_image(), image_of({"other.cl", other_features})};
+  for (const std::string& original : originals) ASSERT_NO_THROW(run_for_a_while(original));
   std::mt19937 random(::testing::UnitTest::GetInstance()->random_seed() * GTEST_FLAG_GET(shuffle) + 1);
   int refused = 0;
   int ran = 0;
   for (int round = 0; round < 300; ++round) {
-    nlohmann::json document = original;
+    auto document = nlohmann::json::from_msgpack(originals[random() % 2].substr(fpga::image_header_bytes));
     std::vector<nlohmann::json*> scalars;
     collect_scalars(document["program"], scalars);
     const std::uint64_t number = random() % 3 == 0 ? (std::uint64_t{1} << random() % 64) - random() % 2 : random() % 20;

@@ -28,10 +28,15 @@ kernel void rotate_group(global int* p) {
 )";
 inline constexpr const char* squares_output = "1 4 9 16 17 28 41 56 65 84 105 128 145 172 201 232 \n";
 
-inline const std::string& squares_image() {
-  static const compiler::Result built = compiler::build({"squares.cl", squares_source}, "", compiler::Target::fpga);
+inline std::string image_of(const compiler::Source& source) {
+  const compiler::Result built = compiler::build(source, "", compiler::Target::fpga);
   if (!built.succeeded()) throw Error("{}", built.log);
   return built.binary;
+}
+
+inline const std::string& squares_image() {
+  static const std::string image = image_of({"squares.cl", squares_source});
+  return image;
 }
 
 inline std::span<const std::byte> bytes_of(std::string_view text) { return std::as_bytes(std::span(text)); }

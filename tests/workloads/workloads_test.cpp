@@ -48,6 +48,9 @@ const std::vector<Sample> samples = {
     {"crc", "67"},          {"three_devices", "37"},
 };
 
+const std::vector<std::pair<std::string, std::string>> ways = {
+    {"gpu", "cycle"}, {"gpu", "functional"}, {"cpu", "cycle"}, {"fpga", "cycle"}, {"fpga", "functional"}};
+
 std::filesystem::path workload_folder() { return installation_root() / "libexec/triveni/workloads"; }
 
 Finished run_on_pocl(const std::string& name, const Words& arguments, const Words& variables = {}) {
@@ -124,9 +127,11 @@ protected:
     // A device may fuse a multiply-add or not, and peak chains 2,048 of them.
     const double leeway = name == "peak" ? 10 : 1;
 
-    for (const char* way : {"--mode=cycle", "--mode=functional", "--device=cpu"}) {
+    for (const auto& [device, mode] : ways) {
+      const std::string way = device + '.' + mode;
       SCOPED_TRACE(way);
-      const Finished run = run_triveni({"run", way, "--", workload_folder() / name, size, "--dump", folder / way});
+      const Finished run = run_triveni(
+          {"run", "--device", device, "--mode", mode, "--", workload_folder() / name, size, "--dump", folder / way});
       ASSERT_EQ(run.status, 0) << run.output << run.errors;
       EXPECT_THAT(run.output, HasSubstr(": correct"));
       std::vector<Array> actual = parse_dump(folder.read(way));
