@@ -13,7 +13,7 @@ TEST_F(Sweep, EachRowHasTheFiguresOfThatRunAndItsOwnBaseline) {
 workload: {name: matmul, args: [$n]}
 sweep: {n: [32, 64], gpu.compute_units: [1, 4]}
 baseline: {gpu.compute_units: 4}
-columns: {misses: gpu.l2.misses, share: gpu.l1.hits / (gpu.l1.hits + gpu.l1.misses), cycles: kernels.cycles}
+columns: {misses: gpu.l2.misses, share: gpu.l1.hits/(gpu.l1.hits + gpu.l1.misses), cycles: kernels.cycles}
 )");
   folder.write("one.yaml", "workload: {name: matmul, args: [64]}\nset: {gpu.compute_units: 1}");
   EXPECT_THAT(output_of("triveni sweep s.yaml --out out && triveni run one.yaml --out one"), HasSubstr("baseline"));

@@ -14,9 +14,9 @@ protected:
 
 TEST_F(Slurm, GivesTheSameResultsWithHostileNamesAndSeveralArrays) {
   write_program("program", R"([ "$1" != @x ] && subject add)", "sh");
-  folder.write("s.yaml",
-               std::string(hostile_sweep) +
-                   "set: {cpu.host_code: all}\nslurm: {partition: open, time: 5, comment: '\"; touch hacked'}");
+  folder.write("s.yaml", std::string(hostile_sweep) +
+                             "set: {cpu.host_code: all}\nslurm: {partition: open, time: 5, hold: False, no-requeue: "
+                             "True, comment: '\"; touch hacked'}");
   const std::string out = R"(a b'"$(touch hacked)%j)";
   folder.write(".log/out", out);
   EXPECT_EQ(shell("triveni sweep s.yaml --out here").status, 1);
@@ -29,7 +29,7 @@ TEST_F(Slurm, GivesTheSameResultsWithHostileNamesAndSeveralArrays) {
   EXPECT_EQ(starts(), hostile_words());
   EXPECT_EQ(output_of("find . -name hacked"), "");
   EXPECT_THAT(output_of("scontrol show job"),
-              AllOf(HasSubstr("TimeLimit=00:07:00"), HasSubstr("Comment=\"; touch hacked")));
+              AllOf(HasSubstr("TimeLimit=00:07:00"), HasSubstr("Requeue=0"), HasSubstr("Comment=\"; touch hacked")));
 
   folder.write("packed.yaml",
                "workload: {program: subject, args: [add]}\nsweep: {gpu.compute_units: [1, 2, 3, 4, 5]}\n"

@@ -5,8 +5,9 @@
 namespace triveni::study {
 namespace {
 
-// Operators have spaces around them, since a region's name may hold any sign.
-std::vector<std::string> split_at(std::string_view text, std::string_view separator) {
+// A region's name may hold any sign, so beside one an operator needs spaces around it.
+std::vector<std::string> split_at(std::string_view text, const std::string& sign) {
+  const std::string separator = text.find("regions.") == std::string::npos ? sign : " " + sign + " ";
   std::vector<std::string> parts;
   for (std::size_t start = 0; start <= text.size();) {
     const std::size_t end = std::min(text.find(separator, start), text.size());
@@ -18,7 +19,7 @@ std::vector<std::string> split_at(std::string_view text, std::string_view separa
 
 std::vector<std::string> read_sum(const std::string& text, bool is_in_ratio, const YamlNode& place) {
   const bool has_brackets = text.starts_with('(') && text.ends_with(')');
-  std::vector<std::string> terms = split_at(has_brackets ? text.substr(1, text.size() - 2) : text, " + ");
+  std::vector<std::string> terms = split_at(has_brackets ? text.substr(1, text.size() - 2) : text, "+");
   if (is_in_ratio && terms.size() > 1 && !has_brackets) place.refuse("put '{}' in brackets", text);
   return terms;
 }
@@ -49,7 +50,7 @@ std::vector<Column> read_columns(const YamlNode& node) {
   const bool has_names = node.kind == YamlNode::Kind::map;
   std::vector<Column> columns;
   for (const YamlNode& entry : has_names ? node.entries() : node.items()) {
-    const std::vector<std::string> sides = split_at(entry.text(), " / ");
+    const std::vector<std::string> sides = split_at(entry.text(), "/");
     if (sides.size() > 2) entry.refuse("a column may have only one '/'");
     Column& column = columns.emplace_back(Column{.name = has_names ? entry.key : entry.text(), .origin = entry.origin});
     column.above = read_sum(sides[0], sides.size() == 2, entry);

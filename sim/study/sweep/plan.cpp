@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <numeric>
+#include <boost/algorithm/string/predicate.hpp>
 
 #include "sim/study/sweep/point.hpp"
 #include "sim/system/choice.hpp"
@@ -19,8 +19,19 @@ const std::vector<std::string> sweep_keys{"sweep",      "title", "baseline", "ra
 
 // These depend on the program, so only a run shows which there are.
 bool is_known_only_afterwards(std::string_view figure) {
-  constexpr std::array groups{"kernels.", "energy.", "latency.", "workloads.", "regions.", "selection.", "estimate."};
+  constexpr std::array groups{"kernels.", "latency.", "workloads.", "regions.", "selection.", "estimate."};
   return std::ranges::any_of(groups, [&](const char* group) { return figure.starts_with(group); });
+}
+
+// Any instance that has a counter may use energy.
+std::set<std::string> energy_figures(const std::set<std::string>& counters) {
+  std::set<std::string> figures{"energy.total_nj", "energy.dynamic_nj", "energy.static_nj"};
+  for (const std::string& counter : counters) {
+    for (const char* kind : {"dynamic_nj", "static_nj"}) {
+      figures.insert(fmt::format("energy.components.{}.{}", counter.substr(0, counter.rfind('.')), kind));
+    }
+  }
+  return figures;
 }
 
 SlurmOptions read_slurm_options(const YamlNode& map) {
@@ -33,8 +44,9 @@ SlurmOptions read_slurm_options(const YamlNode& map) {
         if (text.empty() || options.points_per_task == 0 || options.points_per_task > most_points) {
           throw Error("points_per_task is outside 1 to {}", most_points);
         }
-      } else if (text != "false") {
-        check_sbatch_option(options.sbatch.emplace_back("--" + entry.key + (text == "true" ? "" : "=" + text)));
+      } else if (!boost::iequals(text, "false")) {
+        const std::string value = boost::iequals(text, "true") ? "" : "=" + text;
+        check_sbatch_option(options.sbatch.emplace_back("--" + entry.key + value));
       }
     });
   }
@@ -197,17 +209,29 @@ private:
         plan_.jobs[point] = maker.make(
             {configuration.workload, std::move(checked.resolved_yaml), environment, inputs_, timeout_seconds_});
       } catch (const Error& error) {
-        throw Error("{}\n  in the point {}", error.what(), plan_.describe(plan_.points[point].labels));
+        throw Error("{}\n  in the point {}{}", error.what(), plan_.describe(plan_.points[point].labels),
+                    hint_at_variable(error.what()));
       }
     }
   }
 
+  std::string hint_at_variable(std::string_view message) const {
+    for (const auto& [name, labels] : plan_.axes) {
+      if (name.find('.') != std::string::npos || !boost::contains(message, "unknown key '" + name + "'")) continue;
+      return fmt::format("\n  If '{0}' is meant as a variable, use it somewhere as ${0}.", name);
+    }
+    return {};
+  }
+
   void check_columns() const {
+    std::set<std::string> known = energy_figures(counters_);
+    known.insert(counters_.begin(), counters_.end());
+    known.insert({"time_ns", "kernel_time_ns"});
     for (const Column& column : plan_.columns) {
       for (const std::string& term : column.terms()) {
-        if (counters_.contains(term) || is_known_only_afterwards(term)) continue;
+        if (known.contains(term) || is_known_only_afterwards(term)) continue;
         throw Error("{}: unknown counter '{}'; did you mean '{}'?", column.origin, term,
-                    nearest(term, std::vector(counters_.begin(), counters_.end())));
+                    nearest(term, std::vector(known.begin(), known.end())));
       }
     }
   }
@@ -220,7 +244,7 @@ private:
   std::vector<Choice> choices_;
   std::vector<std::filesystem::path> inputs_;
   double timeout_seconds_ = default_timeout_seconds;
-  std::set<std::string> counters_{"time_ns", "kernel_time_ns"};  // of any point
+  std::set<std::string> counters_;  // of any point
   Plan plan_;
 };
 
