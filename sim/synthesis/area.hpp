@@ -35,6 +35,8 @@ enum class Part : std::uint8_t {
   carry_bit,
   staging_bit,
   passing_bit,
+  looping_bit,  // where new work-items and those that go round meet
+  barrier_bit,
   fifo_bit,  // of width, in logic
   fifo_block,
   ram_block,

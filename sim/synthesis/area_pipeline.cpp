@@ -114,7 +114,10 @@ private:
     const Value first = stage.nodes.empty() ? stage.barrier : stage.nodes.front();
     const std::uint32_t place = first == no_value ? circuit_.graph.place : nodes_[first].place;
     const Cycle depth = stage.barrier == no_value ? stage.depth : 2 * circuit_.max_group_size / circuit_.graph.lanes;
-    bill_.add(Part::passing_bit, passing_bits, place);
+    bill_.add(stage.barrier == no_value ? Part::passing_bit : Part::barrier_bit, passing_bits, place);
+    if (stage.loop != none && &stage == &circuit_.stages[circuit_.loops[stage.loop].first]) {
+      bill_.add(Part::looping_bit, passing_bits, nodes_[circuit_.loops[stage.loop].node].place);
+    }
     add_queue(bill_, depth, passing_bits, place);
   }
 

@@ -91,18 +91,18 @@ std::vector<PathDelay> critical_path(const Design& design) {
   const auto add = [&](std::string_view cause, double amount, ByFamily<double> nanoseconds_each) {
     path.push_back({cause, amount, nanoseconds_each.of(design.target.family)});
   };
-  add("a register, logic and short wires", 1, {2.8, 3});
-  add("crowded logic", std::pow(share(&Resources::alms), 2), {0.92, 0.35});
-  add("wires to the RAM blocks in use", share(&Resources::ram_blocks), {1.7, 0.4});
-  add("the stall signal of the widest stage", std::sqrt(worst(design, widest_stall)), {0.0016, 0.0069});
-  add("the largest double-pumped memory", std::sqrt(worst(design, deepest_pumped_bank)), {0.17, 0.029});
-  add("indexing an array in registers", std::sqrt(worst(design, widest_multiplexer)), {0.033, 0.0045});
-  add("logic from one iteration to the next", std::log2(std::max(1.0, worst(design, longest_feedback))), {0.34, 0.13});
-  add("arbitration for global memory", std::log2(1 + global_units), {0.025, 0.053});
-  add("arbitration for memory on the chip", std::log2(1 + with_style(Unit::Style::arbitrated)), {0.013, 0.017});
-  add("ports of the constant cache", std::sqrt(with_style(Unit::Style::constant_cache)), {0.11, 0.33});
-  add("stores that are waited for", std::min(1.0, acknowledged), {0.31, 0.24});
-  add("dispatch of work-items", has_work_items, {0.13, 0.14});
+  add("a register, logic and short wires", 1, {2.9, 3});
+  add("crowded logic", std::pow(share(&Resources::alms), 2), {0.87, 0.39});
+  add("wires to the RAM blocks in use", share(&Resources::ram_blocks), {1.7, 0.52});
+  add("the stall signal of the widest stage", std::sqrt(worst(design, widest_stall)), {0.0017, 0.0085});
+  add("the largest double-pumped memory", std::sqrt(worst(design, deepest_pumped_bank)), {0.17, 0.032});
+  add("indexing an array in registers", std::sqrt(worst(design, widest_multiplexer)), {0.033, 0.0038});
+  add("logic from one iteration to the next", std::log2(std::max(1.0, worst(design, longest_feedback))), {0.34, 0.1});
+  add("arbitration for global memory", std::log2(1 + global_units), {0.016, 0.042});
+  add("arbitration for memory on the chip", std::log2(1 + with_style(Unit::Style::arbitrated)), {0.014, 0.021});
+  add("ports of the constant cache", std::sqrt(with_style(Unit::Style::constant_cache)), {0.12, 0.33});
+  add("stores that are waited for", std::min(1.0, acknowledged), {0.37, 0.29});
+  add("dispatch of work-items", has_work_items, {0.15, 0.098});
   return path;
 }
 

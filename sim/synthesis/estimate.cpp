@@ -24,29 +24,37 @@ void move_fifos_to_rams(Resources& area, const Target& target) {
   if (blocks > 0) area += Resources{-alms_for_a_block, 1} * blocks;
 }
 
-// What the fitter could build of logic instead of blocks: multipliers, and FIFOs.
-Resources movable_blocks(const Bill& bill, Family family) {
-  Resources blocks;
-  for (const Item& item : bill.items) {
-    if (item.part == Part::ram_block) continue;
-    const Resources price = price_of(item.part).of(family) * item.count;
-    const bool is_hard_float =
-        family == Family::arria_10 && item.part != Part::multiplier && item.part != Part::constant_multiplier;
-    blocks += {0, price.ram_blocks, is_hard_float ? 0 : price.dsps};
+// The blocks whose work the fitter could give to logic.
+struct Movable {
+  double fifos = 0;
+  double constant_multipliers = 0;
+  double multipliers = 0;
+
+  void add(const Bill& bill, Family family) {
+    for (const auto& [part, count, place] : bill.items) {
+      const Resources blocks = price_of(part).of(family) * count;
+      if (part != Part::ram_block) fifos += blocks.ram_blocks;
+      if (part == Part::constant_multiplier) {
+        constant_multipliers += blocks.dsps;
+      } else if (part == Part::multiplier || family == Family::stratix_v) {  // Arria 10's floats need their blocks
+        multipliers += blocks.dsps;
+      }
+    }
   }
-  return blocks;
-}
+};
 
 // Only if that makes the design fit. Otherwise it is the blocks that have run out.
-void move_blocks_to_logic(Resources& area, const Resources& movable, const Resources& capacity) {
+void move_blocks_to_logic(Resources& area, const Movable& movable, const Resources& capacity) {
   constexpr double alms_for_a_fifo = 100;
-  constexpr double alms_for_a_dsp = 200;
+  constexpr double alms_for_a_multiplier = 200;
+  constexpr double alms_for_shifts_and_adds = 30;
   const double rams = std::max(0.0, area.ram_blocks - capacity.ram_blocks);
   const double dsps = std::max(0.0, area.dsps - capacity.dsps);
-  const double alms = rams * alms_for_a_fifo + dsps * alms_for_a_dsp;
-  if (rams > std::ceil(movable.ram_blocks) || dsps > std::ceil(movable.dsps) || area.alms + alms > capacity.alms)
-    return;
-  area += {alms, -rams, -dsps};
+  const double by_constants = std::min(dsps, std::ceil(movable.constant_multipliers));
+  const double alms =
+      rams * alms_for_a_fifo + by_constants * alms_for_shifts_and_adds + (dsps - by_constants) * alms_for_a_multiplier;
+  const bool can_move = rams <= std::ceil(movable.fifos) && dsps - by_constants <= std::ceil(movable.multipliers);
+  if (can_move && area.alms + alms <= capacity.alms) area += {alms, -rams, -dsps};
 }
 
 // The kernel, or what else, that takes most of a resource, and the line of it that does.
@@ -78,14 +86,14 @@ std::string largest_user(const Design& design, double Resources::* resource) {
 
 void estimate(Design& design) {
   const Target& target = design.target;
-  Resources movable;
+  Movable movable;
   design.area = target.board_interface;
   design.area += whole(shared_bill_of(design).price(target.family));
   for (Circuit& circuit : design.circuits) {
     const Bill bill = bill_of(circuit, target.family);
     circuit.area = whole(bill.price(target.family));
     design.area += circuit.area;
-    movable += movable_blocks(bill, target.family);
+    movable.add(bill, target.family);
   }
   move_fifos_to_rams(design.area, target);
   move_blocks_to_logic(design.area, movable, target.capacity);
