@@ -160,6 +160,7 @@ std::vector<std::byte> Kernel::arguments_for(const Variant& variant, Submission&
 namespace {
 
 cl_kernel create_kernel(Program& program, const char* name) {
+  build_if_unbuilt_image(program);
   const gcn::CodeObject& code = program.any_executable().outcome().executable->code();
   require(name != nullptr, CL_INVALID_VALUE);
   const gcn::KernelInfo* info = code.find_kernel(name);
@@ -168,6 +169,7 @@ cl_kernel create_kernel(Program& program, const char* name) {
 }
 
 void create_all_kernels(Program& program, cl_uint capacity, cl_kernel* kernels, cl_uint* count) {
+  build_if_unbuilt_image(program);
   const std::vector<gcn::KernelInfo>& all = program.kernels();
   require(!kernels || capacity >= all.size(), CL_INVALID_VALUE);
   if (kernels) std::ranges::transform(all, kernels, [&](const auto& info) { return Kernel::create(program, info); });

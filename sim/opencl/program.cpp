@@ -110,11 +110,7 @@ cl_program create_from_binary(Context& context, cl_uint count, const cl_device_i
   return program->hand_out();
 }
 
-void build_program(Program& program, cl_uint device_count, const cl_device_id* handles, const char* option_text,
-                   BuildCallback::Function function, void* user_data) {
-  const BuildCallback callback(function, user_data);
-  const DeviceList devices = program.devices().select(optional_list(device_count, handles));
-  const std::string options = option_text ? option_text : "";
+Build::Outcome& build_executable(Program& program, const DeviceList& devices, const std::string& options) {
   auto& outcome = program.rebuild(devices, options, [&](const Device& device) -> Build::Step {
     const compiler::Target target = device.traits().target;
     if (const auto& source = program.source()) {
@@ -124,12 +120,19 @@ void build_program(Program& program, cl_uint device_count, const cl_device_id* h
     require(!binary.empty(), CL_INVALID_OPERATION);
     return [=] { return compiler::build_binary(binary, options, target); };
   });
-  const bool for_fpga = (*devices.begin())->is_fpga();
+  if (!(*devices.begin())->is_fpga()) return outcome;
+  if (outcome.executable) load_if_first_image(*outcome.executable);
   // Hosts take an image to be sound, and so seldom print its log.
-  if (for_fpga && !program.source() && !outcome.executable)
-    write_directly(stderr, "triveni: clBuildProgram: " + outcome.log);
-  callback.report(program, outcome, CL_INVALID_BUILD_OPTIONS, {CL_BUILD_PROGRAM_FAILURE});
-  if (for_fpga && outcome.executable) load_if_first_image(*outcome.executable);
+  if (!outcome.executable && !program.source()) write_directly(stderr, "triveni: the FPGA image: " + outcome.log);
+  return outcome;
+}
+
+void build_program(Program& program, cl_uint device_count, const cl_device_id* handles, const char* options,
+                   BuildCallback::Function function, void* user_data) {
+  const BuildCallback callback(function, user_data);
+  const DeviceList devices = program.devices().select(optional_list(device_count, handles));
+  callback.report(program, build_executable(program, devices, options ? options : ""), CL_INVALID_BUILD_OPTIONS,
+                  {CL_BUILD_PROGRAM_FAILURE});
 }
 
 void compile_program(Program& program, cl_uint device_count, const cl_device_id* handles, const char* option_text,
@@ -261,6 +264,13 @@ Info build_info(Program& program, cl_device_id handle, cl_program_build_info nam
 }
 
 }  // namespace
+
+void build_if_unbuilt_image(Program& program) {
+  const Device& first = **program.devices().begin();
+  if (!first.is_fpga() || program.source()) return;
+  const Build::Outcome& outcome = program.build_for(first)->outcome();
+  if (outcome.status == CL_BUILD_NONE && outcome.executable) build_executable(program, program.devices(), "");
+}
 
 void add_program_entries(cl_icd_dispatch& table) {
   table.clCreateProgramWithSource = entry<create_from_source>;

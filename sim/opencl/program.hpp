@@ -41,4 +41,7 @@ private:
   std::shared_ptr<void> frozen_ = std::make_shared<char>();
 };
 
+// The FPGA vendor's runtime makes kernels of an image that was never built, and some hosts rely on that.
+void build_if_unbuilt_image(Program& program);
+
 }  // namespace triveni::opencl

@@ -82,6 +82,16 @@ TEST_F(FpgaCommands, ADesignThatDoesNotFitNamesTheResource) {
   EXPECT_THAT(loaded.errors, HasSubstr("ALMs"));
 }
 
+TEST_F(FpgaCommands, AHostMaySkipTheBuild) {
+  const auto skipping = [&](const Words& command) {
+    return driver::triveni(command, {image, "produce", "consume"}, {"env", "SKIP_BUILD=1"}, "sdk_host");
+  };
+  EXPECT_EQ(skipping({"run", "de5"}).json().at("kernels"), squares({"run", "de5"}).json().at("kernels"));
+  const Result too_large = skipping({"run", "de5", "--quiet", "--set", "fpga.alms=40000"});
+  EXPECT_EQ(too_large.output, "kernel: error -45\n");
+  EXPECT_THAT(too_large.errors, HasSubstr("ALMs"));
+}
+
 TEST_F(FpgaCommands, AFileThatIsNoImageIsExplainedToAHostThatPrintsNothing) {
   const std::vector<std::pair<std::string, const char*>> cases{
       {squares_image().substr(0, 200), "cut short"},

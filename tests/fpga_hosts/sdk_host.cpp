@@ -1,6 +1,6 @@
 // A host in the style of the FPGA vendor's examples: sdk_host IMAGE KERNEL...
 // It starts each kernel as a task on a queue of its own, with one buffer of 16 numbers, and prints that buffer.
-// Like many such hosts, it never looks at the build log.
+// Like many such hosts, it never looks at the build log. Like a few, it skips the build if SKIP_BUILD is set.
 #include <CL/opencl.h>
 
 #include <array>
@@ -46,7 +46,7 @@ int main(int count, char** words) {
   const std::size_t size = image.size();
   cl_program program = clCreateProgramWithBinary(context, 1, &device, &size, &bytes, nullptr, &code);
   check(code, "create");
-  check(clBuildProgram(program, 0, nullptr, "", nullptr, nullptr), "build");
+  if (std::getenv("SKIP_BUILD") == nullptr) check(clBuildProgram(program, 0, nullptr, "", nullptr, nullptr), "build");
 
   std::array<cl_int, 16> numbers{};
   cl_mem buffer = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR | CL_MEM_BANK_2_ALTERA, sizeof numbers, &numbers, &code);

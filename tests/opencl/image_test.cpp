@@ -131,8 +131,9 @@ TEST_P(Images, AKernelsOwnSamplerIsLikeTheHosts) {
 }
 
 TEST_P(Images, AFilterSurvivesTinyAndHugeTexels) {
+  const float tiny = GetParam() == CL_DEVICE_TYPE_ACCELERATOR ? 3e-38F : 1.5e-38F;  // the FPGA flushes denormals
   // In double precision, 0.3f * 5 is just past the second texel's centre.
-  std::array<float, 5> host{1.5e-38F, 1.5e-38F, 1e30F, 0, 0};
+  std::array<float, 5> host{tiny, tiny, 1e30F, 0, 0};
   cl_mem image = image_of({CL_MEM_OBJECT_IMAGE1D, 5}, {CL_R, CL_FLOAT}, CL_MEM_COPY_HOST_PTR, host.data());
   cl_mem out = buffer_of({0, 0});
   launch(with(kernel_of("kernel void k(image1d_t p, sampler_t s, global float* out) {"
