@@ -20,7 +20,7 @@ instances:
     load_time: 100 ms
     request_cycles: 2
     memory_latency: 20
-    launch_time: 32 us
+    launch_time: 29 us
     finish_time: 4 us
     wake_time: 28 us
   fpga.dram:
@@ -34,7 +34,7 @@ instances:
     bank_order: plain
     scheduler: fcfs
     read_queue: 8
-    write_queue: 4
+    write_queue: 8
     latency: 170
     command_rate: 3
     t_cl: 11

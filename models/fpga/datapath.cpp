@@ -18,7 +18,7 @@ Datapath::Datapath(Job& job, std::span<Station* const> stations, std::deque<Chan
     if (graph_.memories[unit.memory].space != Space::global) continue;
     Station& station = *stations_[unit.stage];
     units_.back() = std::make_unique<LoadStoreUnit>(job, station, unit, graph_.nodes[unit.accesses.front()].place);
-    if (unit.kind == Kind::store) station.store_units.push_back(units_.back().get());
+    if (unit.kind == Kind::store) station.gating_units.push_back(units_.back().get());
   }
   for (const Ram& ram : circuit_.rams) banks_free_at_.emplace_back(ram.banks);
 
@@ -118,9 +118,11 @@ void Datapath::add_unit_steps(Index number, const Step& operands) {
   } else if (unit.style == Unit::Style::constant_cache) {
     arbitrate(line_bytes, {&context.constant_ports_free_at, 1}, context.period / context.parameters.constant_ports,
               Cause::load);
-  } else if (unit.stride != 0) {
-    add(follow_step, units_[number].get());
-  } else if (!unit.aligned && unit.style < Unit::Style::stall_free && unit.style != Unit::Style::streaming) {
+  } else if (unit.style == Unit::Style::streaming) {
+    if (graph_.single_work_item || graph_.compute_units == 1) return;
+    station.gating_units.push_back(units_[number].get());
+    add_step(unit.stage, {group_start_step, 0, wiring_.code_of(unit.stage).iteration_wire}, units_[number].get());
+  } else if (!unit.aligned && unit.style < Unit::Style::stall_free) {
     add(split_step,
         &wide_sites_.emplace_back(station, unit.bytes, std::max<std::uint64_t>(line_bytes, std::bit_ceil(unit.bytes))));
   }
@@ -223,7 +225,7 @@ std::uint64_t Datapath::fixed_value(const Node& node) const {
   if (node.kind == Kind::argument) {
     std::memcpy(&value, &launch.arguments[node.immediate], ceil_div(node.bits, 8));
   } else if (node.immediate < query_dimensions) {
-    const std::array sizes{launch.group, launch.grid, job_.group_counts};
+    const std::array sizes{launch.group, launch.grid, job_.dispatcher.group_counts()};
     value = sizes[(node.immediate - query_local_size) / 3][node.immediate % 3];
   } else {
     value = node.immediate == query_dimensions ? launch.dimensions : job_.context.data;

@@ -93,6 +93,9 @@ private:
     loaded_ = std::make_unique<LoadedDesign>(loading.design, std::move(context),
                                              KernelUnit::Times{launch_time_, finish_time_, sleep_after_, wake_time_});
     ++counters_.images_loaded;
+    for (Observer* observer : simulation().observers().of_spans) {
+      observer->span_ended({"fpga", 0, "loading an image", now() - load_time_, now()});
+    }
     loading_time_ += load_time_;
     loading.done();
   }

@@ -1,7 +1,7 @@
 // What the compute units of one kernel share: its launch, and the account of how that went.
 #pragma once
 
-#include "models/fpga/context.hpp"
+#include "models/fpga/dispatcher.hpp"
 #include "sim/synthesis/fabric.hpp"
 
 namespace triveni::fpga {
@@ -44,10 +44,7 @@ struct Job {
   Fabric::Launch launch;
   KernelRecord record;
   bool is_timed = true;  // otherwise global memory answers at once
-  std::array<std::uint32_t, 3> group_counts{};
-  std::array<std::uint32_t, 3> next_group{};
-  std::uint64_t groups_started = 0;
-  Time dispatcher_free_at = 0;
+  Dispatcher dispatcher{context, circuit.graph.compute_units};
   std::uint64_t lines_under_way = 0;
   Time last_write = 0;
   std::deque<Stall> stalls;

@@ -41,9 +41,10 @@ void KernelUnit::describe_launch() {
                  .clock_hertz = context_.design.clock_hertz,
                  .area = rounded_up(circuit.area),
                  .design_area = rounded_up(context_.design.area)};
-  for (std::size_t axis = 0; axis < 3; ++axis) {
-    job_.record.groups *= job_.group_counts[axis] = launch.grid[axis] / launch.group[axis];
-  }
+  Extent counts{};
+  for (std::size_t axis = 0; axis < 3; ++axis)
+    job_.record.groups *= counts[axis] = launch.grid[axis] / launch.group[axis];
+  job_.dispatcher.begin_launch(counts);
 }
 
 void KernelUnit::start() {
@@ -52,8 +53,8 @@ void KernelUnit::start() {
   if (!is_autorun) job_.launch = std::move(launches_.front());
   describe_launch();
   job_.is_timed = simulation.mode() == Mode::cycle;
-  job_.groups_started = 0;
-  while (pipelines_.size() < job_.circuit.graph.compute_units) pipelines_.emplace_back(job_, channels_);
+  while (pipelines_.size() < job_.circuit.graph.compute_units)
+    pipelines_.emplace_back(job_, pipelines_.size(), channels_);
   for (Pipeline& pipeline : pipelines_) pipeline.begin_launch();
   if (is_autorun) return;
 

@@ -21,7 +21,7 @@ LoadStoreUnit::LoadStoreUnit(Job& job, Station& station, const Unit& design, std
 
 void LoadStoreUnit::reset() {
   buffer_ = {};
-  restart_stream();
+  restart_stream(endless);
   std::ranges::fill(own_tags_, no_line);
 }
 
@@ -111,28 +111,40 @@ void LoadStoreUnit::check_burst() {
   is_crowded || deadline <= context_.now() ? send_burst() : timeout_.set(deadline);
 }
 
-void LoadStoreUnit::restart_stream() {
+void LoadStoreUnit::restart_stream(std::uint64_t lines) {
   for (LineRequest* unwanted : std::exchange(read_ahead_, {})) deliver(*unwanted);
   recent_line_ = stream_line_ = no_line;
-  lines_streamed_ = 0;
+  lines_to_stream_ = lines;
 }
 
-// It has one burst under way at first, and dares more the longer the stream has lasted.
+bool LoadStoreUnit::has_ended_stream(Timer& retry) {
+  if (lines_under_way_ == 0 && last_answer_ <= context_.now()) return true;
+  lines_under_way_ > 0 ? waiters_.add(retry) : retry.set(last_answer_);
+  return false;
+}
+
+void LoadStoreUnit::begin_group() {
+  const std::uint64_t tokens = job_.launch.group[0] / job_.circuit.graph.lanes;
+  restart_stream(round_up(ceil_div(tokens * design_.bytes, line_bytes), context_.parameters.burst_lines));
+}
+
+// Whole bursts, as soon as there is room for one.
 void LoadStoreUnit::stream(Address line) {
   if (line - stream_line_ >= read_ahead_.size() * line_bytes) {
-    if (line != stream_line_) restart_stream();
+    if (line != stream_line_) restart_stream(lines_to_stream_);
     stream_line_ = line;
+    lines_to_stream_ = std::max<std::uint64_t>(lines_to_stream_, 1);
   }
-  const Parameters& parameters = context_.parameters;
-  const std::uint64_t window = std::min<std::uint64_t>(parameters.read_ahead, 4 * lines_streamed_++);
+  const std::uint64_t room = context_.parameters.read_ahead;
+  const std::uint64_t burst_lines = std::min<std::uint64_t>(context_.parameters.burst_lines, room);
   const auto next_line = [&] { return stream_line_ + read_ahead_.size() * line_bytes; };
-  while ((read_ahead_.empty() || read_ahead_.size() + parameters.burst_lines <= window) && buffer_.holds(next_line())) {
-    do {
+  const auto goes_on = [&] { return lines_to_stream_ > 0 && buffer_.holds(next_line()); };
+  while (read_ahead_.size() + burst_lines <= room && goes_on()) {
+    for (; burst_.size() < burst_lines && goes_on(); --lines_to_stream_) {
       burst_.push_back(&request(Request::read, next_line(), nullptr));
       burst_.back()->is_read_ahead = true;
       read_ahead_.push_back(burst_.back());
-    } while (burst_.size() < std::min<std::uint64_t>(parameters.burst_lines, parameters.read_ahead) &&
-             buffer_.holds(next_line()));
+    }
     send_burst();
   }
   for (; stream_line_ <= line; stream_line_ += line_bytes, read_ahead_.pop_front()) {
@@ -142,7 +154,8 @@ void LoadStoreUnit::stream(Address line) {
   }
 }
 
-bool LoadStoreUnit::has_room(Timer& retry) {
+bool LoadStoreUnit::admits(const Token& token, Timer& retry) {
+  if (design_.kind != Kind::store) return token.number > 0 || has_ended_stream(retry);
   if (lines_under_way_ < context_.parameters.store_queue + burst_.size()) {
     stall_.end();
     return true;
@@ -154,6 +167,7 @@ bool LoadStoreUnit::has_room(Timer& retry) {
 
 void LoadStoreUnit::on_response(LineRequest& request, Time time) {
   request.answered = context_.edge_at(time + round_trip_);
+  last_answer_ = std::max(last_answer_, request.answered);
   --lines_under_way_;
   waiters_.wake(context_.edge_at(context_.now()));
   job_.on_line_done(request.request == Request::write ? time : 0);

@@ -28,16 +28,15 @@ public:
   // In another buffer, across pages or nowhere. Copies to or from `value`, or throws an Error.
   void access_slowly(Address address, std::span<std::byte> value, bool writes);
 
-  // A streaming unit among work-items sees the address of each, whatever its predicate.
-  void follow(Address address) {
-    if (std::exchange(expected_, address + design_.stride) != address) restart_stream();
-  }
-
-  bool has_room(Timer& retry);
+  // Among several compute units, a stream ends with its work-group.
+  void begin_group();
+  // A store needs room in its queue, and a work-group's stream waits for the one before.
+  bool admits(const Token& token, Timer& retry);
   void on_response(LineRequest& request, Time time);
 
 private:
   static constexpr Address no_line = Address{1} << 63;
+  static constexpr std::uint64_t endless = ~std::uint64_t{0};
 
   [[noreturn]] void fault(Address address, std::string_view reason) const;
   void touch(Address address, std::uint64_t bytes);
@@ -46,7 +45,8 @@ private:
   void join_burst(Address line);
   void send_burst();
   void check_burst();
-  void restart_stream();
+  void restart_stream(std::uint64_t lines);
+  bool has_ended_stream(Timer& retry);
   void stream(Address line);
   void deliver(LineRequest& request);
 
@@ -67,12 +67,12 @@ private:
   std::uint64_t opened_by_ = 0;  // the station's count of tokens then
   Timer timeout_{context_, method<&LoadStoreUnit::check_burst>(this), Priority::last};
   std::uint64_t lines_under_way_ = 0;
+  Time last_answer_ = 0;
   Waiters waiters_;
 
   std::deque<LineRequest*> read_ahead_;  // the lines from `stream_line_` on
   Address stream_line_ = no_line;
-  std::uint64_t lines_streamed_ = 0;
-  Address expected_ = no_line;
+  std::uint64_t lines_to_stream_ = 0;
 };
 
 }  // namespace triveni::fpga

@@ -3,16 +3,6 @@
 namespace triveni::fpga {
 namespace {
 
-// Counts up with the first digit fastest, and returns whether it has wrapped round to 0.
-template <typename Digit>
-bool count_up(Digit* digits, const std::array<std::uint32_t, 3>& limits) {
-  for (std::size_t axis = 0; axis < limits.size(); ++axis) {
-    if (++digits[axis] < limits[axis]) return false;
-    digits[axis] = 0;
-  }
-  return true;
-}
-
 std::string other_end(const Design& design, const Channel& channel, bool is_writer) {
   const std::string_view verb = is_writer ? "writes" : "reads";
   for (const Circuit& circuit : design.circuits) {
@@ -28,17 +18,18 @@ std::string other_end(const Design& design, const Channel& channel, bool is_writ
 
 }  // namespace
 
-Pipeline::Pipeline(Job& job, std::deque<ChannelQueue>& channels) : job_(job), datapath_(job, stations_, channels) {
+Pipeline::Pipeline(Job& job, Index number, std::deque<ChannelQueue>& channels)
+    : job_(job), number_(number), datapath_(job, stations_, channels) {
   tokens_.shape(datapath_.slot_count(none), circuit_.graph.private_bytes);
-  for (Index number = 0; number < circuit_.loops.size(); ++number) {
-    const LoopCircuit& loop = circuit_.loops[number];
+  for (Index index = 0; index < circuit_.loops.size(); ++index) {
+    const LoopCircuit& loop = circuit_.loops[index];
     Station& first = *stations_[loop.first];
     Station& last = *stations_[loop.last];
     if (!circuit_.graph.single_work_item) {
       loops_.push_back(std::make_unique<Roundabout>(job, loop, first, last));
       continue;
     }
-    iteration_tokens_.emplace_back().shape(datapath_.slot_count(number), 0);
+    iteration_tokens_.emplace_back().shape(datapath_.slot_count(index), 0);
     auto launcher = std::make_unique<IterationLauncher>(job, loop, first, iteration_tokens_.back());
     (loop.pipelined ? first : last).launcher = launcher.get();
     loops_.push_back(std::move(launcher));
@@ -92,20 +83,15 @@ void Pipeline::begin_launch() {
 }
 
 bool Pipeline::start_group() {
-  if (job_.groups_started == job_.record.groups || !job_.may_go_on(feed_)) return false;
+  if (!job_.may_go_on(feed_)) return false;
   if (spare_groups_.empty() && circuit_.groups_in_flight != 0 && groups_.size() >= circuit_.groups_in_flight) {
-    if (!circuit_.graph.single_work_item) group_stall_.begin();
+    if (!circuit_.graph.single_work_item && job_.dispatcher.has_group_for(number_)) group_stall_.begin();
     return false;
   }
   group_stall_.end();
-  if (job_.dispatcher_free_at > context_.now()) {
-    feed_.set(job_.dispatcher_free_at);
-    return false;
-  }
-  job_.dispatcher_free_at = context_.now() + context_.clock.time(context_.parameters.dispatch_cycles);
-  ++job_.groups_started;
-  std::ranges::copy(job_.next_group, &ids_[query_group_id]);
-  count_up(job_.next_group.data(), job_.group_counts);
+  const std::optional<Extent> ids = job_.dispatcher.take(number_, feed_);
+  if (!ids) return false;
+  std::ranges::copy(*ids, &ids_[query_group_id]);
 
   if (spare_groups_.empty()) spare_groups_.push_back(&groups_.emplace_back());
   group_ = spare_groups_.back();

@@ -8,7 +8,7 @@ namespace triveni::fpga {
 
 class Pipeline final : private Receiver {
 public:
-  Pipeline(Job& job, std::deque<ChannelQueue>& channels);
+  Pipeline(Job& job, Index number, std::deque<ChannelQueue>& channels);
 
   void begin_launch();
   // A line for each place at which a token waits for another kernel.
@@ -22,6 +22,7 @@ private:
   bool offer(Token& token, Timer& retry) override;  // one that has passed every stage
 
   Job& job_;
+  Index number_;
   Context& context_ = job_.context;
   const Circuit& circuit_ = job_.circuit;
   std::deque<Station> own_stations_;
@@ -35,8 +36,8 @@ private:
   TokenPool tokens_;
   std::deque<Group> groups_;
   std::vector<Group*> spare_groups_;
-  Group* group_ = nullptr;                     // whose items are entering
-  std::array<std::uint32_t, 3> group_size_{};  // in tokens
+  Group* group_ = nullptr;  // whose items are entering
+  Extent group_size_{};     // in tokens
   std::array<std::uint64_t, id_slots> ids_{};
   std::uint64_t items_fed_ = 0;
   std::uint64_t tokens_inside_ = 0;

@@ -39,7 +39,7 @@ void Outlet::leave() {
 }
 
 bool Station::offer(Token& token, Timer& retry) {
-  if (!may_enter(retry)) return false;
+  if (!may_enter(token, retry)) return false;
   const Time now = context_.now();
   free_at_ = now + context_.period;
   ++tokens_entered_;
@@ -52,7 +52,7 @@ bool Station::offer(Token& token, Timer& retry) {
   return true;
 }
 
-bool Station::may_enter(Timer& retry) {
+bool Station::may_enter(const Token& token, Timer& retry) {
   if (outlet.size() >= capacity_ || is_blocked()) {
     outlet.waiting_for_room.add(retry);
     return false;
@@ -61,8 +61,8 @@ bool Station::may_enter(Timer& retry) {
     retry.set(free_at_);
     return false;
   }
-  for (LoadStoreUnit* unit : store_units) {
-    if (!unit->has_room(retry)) return false;
+  for (LoadStoreUnit* unit : gating_units) {
+    if (!unit->admits(token, retry)) return false;
   }
   for (Credits* gate : gates) {
     if (!gate->valid_from.empty() && gate->valid_from.front() <= context_.now()) {

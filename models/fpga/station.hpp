@@ -102,11 +102,11 @@ public:
   Window private_window;
   std::vector<Credits*> gates;
   std::vector<Credits*> releases;
-  std::vector<LoadStoreUnit*> store_units;
-  IterationLauncher* launcher = nullptr;  // to tell of its decisions
+  std::vector<LoadStoreUnit*> gating_units;  // which may turn a token away
+  IterationLauncher* launcher = nullptr;     // to tell of its decisions
 
 private:
-  bool may_enter(Timer& retry);
+  bool may_enter(const Token& token, Timer& retry);
   void take_values(Token& token);
   void run_from(const Step* step);
   void resume();

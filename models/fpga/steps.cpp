@@ -152,8 +152,8 @@ const Step* split_step(const Step* step, std::uint64_t* wires) {
   TRIVENI_NEXT_STEP(step, wires);
 }
 
-const Step* follow_step(const Step* step, std::uint64_t* wires) {
-  site_of<LoadStoreUnit>(step).follow(wires[step->b]);
+const Step* group_start_step(const Step* step, std::uint64_t* wires) {
+  if (wires[step->a] == 0) site_of<LoadStoreUnit>(step).begin_group();
   TRIVENI_NEXT_STEP(step, wires);
 }
 

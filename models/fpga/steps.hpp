@@ -32,8 +32,8 @@ struct WideSite {
 };
 const Step* split_step(const Step* step, std::uint64_t* wires);
 
-// Tells the LoadStoreUnit of the address in wire `b`.
-const Step* follow_step(const Step* step, std::uint64_t* wires);
+// Tells a LoadStoreUnit of the first token of each work-group. Wire `a` has the token's number.
+const Step* group_start_step(const Step* step, std::uint64_t* wires);
 
 // Books a port of the bank that wire `b` addresses.
 struct ArbitratedSite {

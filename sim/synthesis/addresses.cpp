@@ -117,6 +117,8 @@ std::int64_t Addresses::stride_by_global_id(Value access) const {
       step = factor;
     } else if (is_query(value, query_group_id) || (is_product && is_group_start(node))) {
       spans_groups = true;
+      // Groups of one item have no local id.
+      if (graph_.required_group_size && (*graph_.required_group_size)[0] == 1) step = factor;
     } else {
       return 0;
     }

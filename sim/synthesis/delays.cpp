@@ -53,7 +53,7 @@ Delay access_delay(const Unit& unit) {
   const bool stores = unit.kind == Kind::store;
   switch (unit.style) {
     case Unit::Style::streaming: return {3, 3};
-    case Unit::Style::constant_cache: return {8, 32};
+    case Unit::Style::constant_cache: return {8, 12};
     case Unit::Style::stall_free: return stores ? Delay{2.5, 2.5} : Delay{4, 4};
     case Unit::Style::arbitrated: return {8, 31};
     case Unit::Style::registers: return stores ? Delay{0.5, 0.5} : Delay{2, 2};

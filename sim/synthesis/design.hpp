@@ -74,8 +74,7 @@ struct Unit {
   bool aligned = true;          // to its width
   bool acknowledged = false;    // a store that something later waits for
   std::uint32_t cache_bytes = 0;
-  std::uint32_t stride = 0;  // of a stream among work-items, from each token to the next
-  Cycle offset = 0;          // into its stage, when its operands are ready
+  Cycle offset = 0;  // into its stage, when its operands are ready
 };
 
 // How an array or a table is built. One for each Memory, and empty for a buffer.

@@ -20,7 +20,7 @@ public:
   RamPlanner(const Addresses& addresses, const Memory& memory, const std::vector<Unit*>& units)
       : addresses_(addresses), memory_(memory), units_(units) {}
 
-  Ram plan() {
+  Ram plan(ScarcePorts remedy) {
     ram_.bytes = std::bit_ceil(std::max<std::uint64_t>(memory_.bytes, 1));
     ram_.in_registers = fits_in_registers();
     bool has_atomics = false;
@@ -43,7 +43,8 @@ public:
     const std::uint32_t ports = ram_.ports();
     const auto exceeds = [](std::uint32_t needed, std::uint32_t allowed) { return allowed != 0 && needed > allowed; };
     ram_.arbitrated = has_atomics || needs.writes >= ports || exceeds(needs.reads, memory_.read_ports) ||
-                      exceeds(needs.writes, memory_.write_ports);
+                      exceeds(needs.writes, memory_.write_ports) ||
+                      (remedy == ScarcePorts::take_turns && needs.writes > 0 && needs.reads + needs.writes > ports);
     if (!ram_.arbitrated) {
       ram_.replicas = std::max<std::uint32_t>(1, ceil_div(needs.reads, ports - needs.writes));
     } else if (memory_.banks == 0 && !has_atomics) {
@@ -108,14 +109,15 @@ private:
 
 }  // namespace
 
-void lay_out_rams(Circuit& circuit, const Analysis& analysis) {
+void lay_out_rams(Circuit& circuit, const Analysis& analysis, ScarcePorts remedy) {
   const std::vector<Memory>& memories = circuit.graph.memories;
   std::vector<std::vector<Unit*>> units(memories.size());
   for (Unit& unit : circuit.units) units[unit.memory].push_back(&unit);
   circuit.rams.resize(memories.size());
   for (Index memory = 0; memory < memories.size(); ++memory) {
     if (is_off_chip(memories[memory]) || units[memory].empty()) continue;
-    const Ram& ram = circuit.rams[memory] = RamPlanner(analysis.addresses, memories[memory], units[memory]).plan();
+    const Ram& ram = circuit.rams[memory] =
+        RamPlanner(analysis.addresses, memories[memory], units[memory]).plan(remedy);
     using enum Unit::Style;
     for (Unit* unit : units[memory])
       unit->style = ram.in_registers ? registers : ram.arbitrated ? arbitrated : stall_free;

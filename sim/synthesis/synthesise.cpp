@@ -98,6 +98,7 @@ Cycle count_barriers(const Circuit& circuit, Index first, Index last) {
 void size_for_work_items(Circuit& circuit) {
   constexpr std::uint32_t usual_largest_group = 256;
   constexpr std::uint32_t largest_group = 1 << 20;
+  constexpr std::uint32_t most_streams_under_way = 32;
   const Kernel& graph = circuit.graph;
   const auto barriers = count_barriers(circuit, 0, circuit.stages.size() - 1);
   const bool shares = barriers > 0 || std::ranges::any_of(circuit.units, [&](const Unit& unit) {
@@ -110,24 +111,29 @@ void size_for_work_items(Circuit& circuit) {
   const Cycle depth = depth_of(circuit, 0, circuit.stages.size() - 1);
   if (shares)
     circuit.groups_in_flight = ceil_div(depth, circuit.max_group_size / graph.lanes) + std::min<Cycle>(barriers, 2) + 1;
+  const bool streams_by_group =
+      graph.compute_units > 1 && std::ranges::count(circuit.units, Unit::Style::streaming, &Unit::style) > 0;
+  if (streams_by_group && !shares) circuit.groups_in_flight = most_streams_under_way;
   if (graph.single_work_item) circuit.groups_in_flight = 1;
 
   for (Index memory = 0; memory < graph.memories.size(); ++memory) {
     Ram& ram = circuit.rams[memory];
     const Space space = graph.memories[memory].space;
-    if (space == Space::local) ram.private_copies = std::max(1U, circuit.groups_in_flight);
+    // The bytes of a `local` argument are not the kernel's own, and are shared out among the groups.
+    if (space == Space::local && graph.memories[memory].bytes <= graph.local_bytes)
+      ram.private_copies = std::max(1U, circuit.groups_in_flight);
     if (space == Space::private_memory && !graph.single_work_item) ram.private_copies = depth;
   }
 }
 
-Circuit synthesise_kernel(Kernel kernel, const Program& program, Family family) {
+Circuit synthesise_kernel(Kernel kernel, const Program& program, Family family, ScarcePorts remedy) {
   Circuit circuit{std::move(kernel)};
   spell_out_lanes(circuit);
   infer_shift_registers(circuit);
   const Analysis analysis(circuit.graph);
   const std::vector<StagedBody> bodies = cut_into_stages(circuit, analysis);
   infer_units(circuit, analysis);
-  lay_out_rams(circuit, analysis);
+  lay_out_rams(circuit, analysis, remedy);
   if (family == Family::arria_10) fuse_multiplications(circuit);
 
   std::vector<Delay> delays(circuit.graph.nodes.size());
@@ -155,12 +161,16 @@ std::uint32_t built_depth(const Channel& channel) {
 }  // namespace
 
 Design synthesise(Program program, const Target& target) {
-  Design design{std::move(program), target};
-  for (Kernel& kernel : std::exchange(design.program.kernels, {})) {
-    design.circuits.push_back(synthesise_kernel(std::move(kernel), design.program, target.family));
+  const std::vector<Kernel> kernels = std::exchange(program.kernels, {});
+  Design design;
+  for (const ScarcePorts remedy : {ScarcePorts::replicate, ScarcePorts::take_turns}) {
+    design = {program, target};
+    for (const Kernel& kernel : kernels)
+      design.circuits.push_back(synthesise_kernel(kernel, program, target.family, remedy));
+    for (const Channel& channel : program.channels) design.channel_depths.push_back(built_depth(channel));
+    estimate(design);
+    if (design.area.ram_blocks <= target.capacity.ram_blocks) break;
   }
-  for (const Channel& channel : design.program.channels) design.channel_depths.push_back(built_depth(channel));
-  estimate(design);
   return design;
 }
 

@@ -78,7 +78,6 @@ private:
 
   void choose_style(Unit& unit) const {
     unit.style = style_of(unit);
-    if (unit.style == Unit::Style::streaming && !graph_.single_work_item) unit.stride = item_stride(unit);
     if (unit.style != Unit::Style::cached) return;
     const std::uint32_t asked = access_of(unit.accesses.front()).cache_bytes;
     unit.cache_bytes =
@@ -104,7 +103,7 @@ private:
   bool streams(const Unit& unit) const {
     const Value first = unit.accesses.front();
     const Index loop = analysis_.nest.loop_of(first);
-    if (!graph_.single_work_item) return loop == none && first_writer(first) > first && item_stride(unit) != 0;
+    if (!graph_.single_work_item) return loop == none && first_writer(first) > first && leaves_no_gaps(unit);
     return loop != none && analysis_.nest.loops()[loop].parent == none && first_writer(first) == no_value &&
            addresses_.stride(first, loop) == unit.bytes;
   }
@@ -123,10 +122,10 @@ private:
     return first;
   }
 
-  // If each token reads on from where the one before it did, without a gap; else 0.
-  std::uint32_t item_stride(const Unit& unit) const {
+  // Whether each work-item reads on from where the one before it did.
+  bool leaves_no_gaps(const Unit& unit) const {
     const std::int64_t stride = addresses_.stride_by_global_id(unit.accesses.front());
-    return stride > 0 && stride <= unit.bytes ? stride : 0;
+    return stride > 0 && stride <= unit.bytes;
   }
 
   Circuit& circuit_;
