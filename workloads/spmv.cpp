@@ -12,11 +12,12 @@ using Float = std::numeric_limits<float>;
 
 constexpr int band = 512;
 
-SparseMatrix random_matrix(int rows, Random& random) {
+SparseMatrix random_matrix(int rows, int row_length, Random& random) {
+  if (std::int64_t{rows} * row_length > most_entries) fail("SIZE times --row-length may be %d at most", most_entries);
   SparseMatrix matrix{.column_count = rows};
   for (int row = 0; row < rows; ++row) {
     // One row in 16 is long, and one entry in 8 lies outside the band along the diagonal.
-    for (int length = 1 + random.below(random.below(16) == 0 ? 96 : 16); length > 0; --length) {
+    for (int length = 1 + random.below(random.below(16) == 0 ? 6 * row_length : row_length); length > 0; --length) {
       matrix.columns.push_back(random.below(8) == 0 ? random.below(rows) : (row + random.below(band)) % rows);
     }
     matrix.row_starts.push_back(matrix.entries());
@@ -33,7 +34,7 @@ double rounding_bound(int terms, double magnitude) {
 void run(Job& job) {
   Random random;
   std::optional<SparseMatrix> input = job.load_input();
-  const SparseMatrix matrix = input ? std::move(*input) : random_matrix(job.size(), random);
+  const SparseMatrix matrix = input ? std::move(*input) : random_matrix(job.size(), job.option("--row-length"), random);
   const int rows = matrix.rows();
   const auto vector = random.floats(matrix.column_count, -1, 1);
 
@@ -72,5 +73,8 @@ void run(Job& job) {
 }  // namespace workload
 
 int main(int argc, char** argv) {
-  return workload::run_workload(argc, argv, {"rows", 1 << 16, 1 << 23, {}, {}, workload::ladder, true}, workload::run);
+  using namespace workload;
+  const Option row_length{"--row-length", "entries that an ordinary row of a random matrix has at most", 16, 1,
+                          1 << 16};
+  return run_workload(argc, argv, {"rows", 1 << 16, 1 << 23, {}, {row_length}, ladder, true}, run);
 }

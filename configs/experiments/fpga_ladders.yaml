@@ -4,16 +4,19 @@ format: 1
 title: Irregular kernels on the FPGA
 system: de5a
 set: {fpga.load_time: 0}
-workload: {args: [$size, --rung, $rung]}
 sweep:
-  linked:
-    workload.name: [bfs, spmv, crc]
-    size: [16384, 4096, 1024]
+  ladder:
+    cases:
+      bfs: {workload: {name: bfs, args: [16384, --rung, $rung]}}
+      spmv_short: {workload: {name: spmv, args: [4096, --rung, $rung]}}
+      spmv_long: {workload: {name: spmv, args: [256, --row-length, 1024, --rung, $rung]}}
+      crc: {workload: {name: crc, args: [1024, --rung, $rung]}}
   rung: [ndrange, single, unrolled, local, shift_register, constant, replicated, channels]
 exclude:
-  - {workload.name: bfs, rung: constant}
-  - {workload.name: spmv, rung: local}
-  - {workload.name: crc, rung: constant}
+  - {ladder: bfs, rung: constant}
+  - {ladder: spmv_short, rung: local}
+  - {ladder: spmv_long, rung: local}
+  - {ladder: crc, rung: constant}
 baseline: {rung: ndrange}
 speedup_of: kernel_time_ns
 columns:

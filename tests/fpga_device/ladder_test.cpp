@@ -8,7 +8,9 @@ namespace {
 
 class Ladders : public Architect {
 protected:
-  static Texts rungs_of(const std::string& workload) {
+  // Of the workload whose name the text starts with.
+  static Texts rungs_of(const std::string& text) {
+    const std::string workload = text.substr(0, text.find_first_of(" _"));
     Texts rungs{"ndrange"};
     for (const auto& entry : std::filesystem::directory_iterator(TRIVENI_SOURCE_DIR "/workloads/ladders/" + workload)) {
       if (entry.path().extension() == ".cl") rungs.push_back(entry.path().stem().string().substr(2));
@@ -27,9 +29,10 @@ protected:
 TEST_F(Ladders, TheExperimentHasEveryRungAndEachCuresWhatItSetsOutTo) {
   output_of("triveni sweep \"$root\"/share/triveni/configs/experiments/fpga_ladders.yaml --out out -j 1");
   std::map<std::string, Row> rows;
-  for (const Row& row : rows_in()) rows[row.at("workload.name") + ' ' + row.at("rung")] = row;
-  for (const std::string workload : {"bfs", "spmv", "crc"}) {
-    for (const std::string& rung : rungs_of(workload)) ASSERT_EQ(rows[workload + ' ' + rung]["status"], "ok") << rung;
+  for (const Row& row : rows_in()) rows[row.at("ladder") + ' ' + row.at("rung")] = row;
+  for (const std::string ladder : {"bfs", "spmv_short", "spmv_long", "crc"}) {
+    for (const std::string& rung : rungs_of(ladder))
+      ASSERT_EQ(rows[fmt::format("{} {}", ladder, rung)]["status"], "ok") << rung;
   }
   const auto ratio = [&](const char* column, const char* rung, const char* other) {
     return std::stod(rows.at(rung).at(column)) / std::stod(rows.at(other).at(column));
@@ -40,8 +43,9 @@ TEST_F(Ladders, TheExperimentHasEveryRungAndEachCuresWhatItSetsOutTo) {
   EXPECT_GT(ratio("kernel_time_ns", "crc shift_register", "crc replicated"), 3);
   EXPECT_GT(ratio("kernel_time_ns", "bfs single", "bfs local"), 3);
   EXPECT_GT(ratio("kernel_time_ns", "bfs shift_register", "bfs channels"), 3);
-  EXPECT_EQ(ratio("dsps", "spmv replicated", "spmv constant"), 4);
-  EXPECT_GT(ratio("kernel_time_ns", "spmv constant", "spmv channels"), 3);
+  EXPECT_GT(ratio("kernel_time_ns", "spmv_long single", "spmv_long unrolled"), 2);
+  EXPECT_GT(ratio("kernel_time_ns", "spmv_short constant", "spmv_short replicated"), 2);
+  EXPECT_GT(ratio("kernel_time_ns", "spmv_short constant", "spmv_short channels"), 3);
 }
 
 // The rungs that promise independence are at risk where a vertex comes again soon, and the others where a row is empty
@@ -55,9 +59,9 @@ TEST_F(Ladders, EveryRungTakesAnAwkwardInput) {
   }
   folder.write("edges.txt", edges);
   for (const std::string workload : {"bfs --input edges.txt", "spmv --input edges.txt", "crc 67"}) {
-    for (const std::string& rung : rungs_of(workload.substr(0, workload.find(' ')))) {
+    for (const std::string& rung : rungs_of(workload)) {
       for (const char* options : {"de5", "--device fpga --mode functional"}) {
-        EXPECT_EQ(statistics_of(options, workload + " --rung " + rung)["kernels"][0]["device"], "fpga");
+        EXPECT_EQ(statistics_of(options, fmt::format("{} --rung {}", workload, rung))["kernels"][0]["device"], "fpga");
       }
     }
   }
