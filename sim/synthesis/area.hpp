@@ -107,8 +107,8 @@ std::vector<std::uint8_t> wired_bits(const Circuit& circuit);
 // How many of an operand's low bits a node reads, if `wanted` of its own are read.
 unsigned bits_read(const Circuit& circuit, Value user, int operand, unsigned wanted);
 
-// Of an access to an array in registers.
-double multiplexed_bits(const Circuit& circuit, const Unit& unit);
+// The places in an array of registers that a unit may reach.
+double choices_of(const Circuit& circuit, const Unit& unit);
 // The blocks of all copies of an array.
 double ram_blocks_of(const Ram& ram);
 // The 20 kbit blocks of a memory with one port to read and one to write.

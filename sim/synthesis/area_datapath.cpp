@@ -70,7 +70,7 @@ private:
       case CostClass::shift: add(Part::logic_bit, by_constant ? 0 : bits * std::bit_width(node.bits), value); break;
       case CostClass::count_bits: add(Part::adder_bit, operand_bits, value); break;
       case CostClass::multiply: add_multiplier(value); break;
-      case CostClass::divide:
+      case CostClass::divide:  // by a constant, it is a multiplication by the reciprocal
         add(by_constant ? Part::constant_multiplier : Part::divider, square * (by_constant ? 4 : 1), value);
         break;
       case CostClass::float_add: add_float_adder(value, wider); break;

@@ -32,7 +32,11 @@ void add_unit(Bill& bill, const Circuit& circuit, const Unit& unit) {
     case Unit::Style::constant_cache: bill.add(Part::constant_port, 1, place); break;
     case Unit::Style::arbitrated: bill.add(Part::arbiter_bit, bits, place); [[fallthrough]];
     case Unit::Style::stall_free: bill.add(Part::port_bit, bits, place); break;
-    case Unit::Style::registers: bill.add(Part::logic_bit, multiplexed_bits(circuit, unit), place); break;
+    // A load from a fixed place is wiring, but a store still chooses between the old value and the new.
+    case Unit::Style::registers:
+      bill.add(Part::logic_bit, (choices_of(circuit, unit) - (unit.kind == Kind::load ? 1 : 0)) * 8 * unit.bytes,
+               place);
+      break;
   }
 }
 
@@ -44,12 +48,12 @@ void add_ram(Bill& bill, const Ram& ram, const Memory& memory) {
 
 }  // namespace
 
-// A computed index chooses among all of an array's registers. A fixed one is wiring, but for the choice to store.
-double multiplexed_bits(const Circuit& circuit, const Unit& unit) {
+double choices_of(const Circuit& circuit, const Unit& unit) {
   const Kernel& graph = circuit.graph;
-  const Value address = graph.nodes[unit.accesses.front()].operands[1];
-  if (graph.nodes[address].kind != Kind::constant) return 8.0 * graph.memories[unit.memory].bytes;
-  return unit.kind == Kind::load ? 0 : 8.0 * unit.bytes;
+  const Node& access = graph.nodes[unit.accesses.front()];
+  if (graph.nodes[access.operands[1]].kind == Kind::constant) return 1;
+  const double step = unit.aligned ? unit.bytes : access.bits / 8.0;
+  return 1 + std::max(0.0, static_cast<double>(graph.memories[unit.memory].bytes) - unit.bytes) / step;
 }
 
 double ram_blocks_of(const Ram& ram) {

@@ -19,13 +19,14 @@ double widest_stall(const Circuit& circuit) {
   return bits;
 }
 
-// The bits among which a computed index chooses.
-double widest_multiplexer(const Circuit& circuit) {
-  double bits = 0;
+// In bits of an index, beyond the two that one look-up table decodes.
+double deepest_multiplexer(const Circuit& circuit) {
+  constexpr double one_table = 4;
+  double choices = one_table;
   for (const Unit& unit : circuit.units) {
-    if (unit.style == Unit::Style::registers) bits = std::max(bits, multiplexed_bits(circuit, unit));
+    if (unit.style == Unit::Style::registers) choices = std::max(choices, choices_of(circuit, unit));
   }
-  return bits;
+  return std::log2(choices / one_table);
 }
 
 // The blocks among which a port of a double-pumped memory must choose in half a cycle.
@@ -91,18 +92,18 @@ std::vector<PathDelay> critical_path(const Design& design) {
   const auto add = [&](std::string_view cause, double amount, ByFamily<double> nanoseconds_each) {
     path.push_back({cause, amount, nanoseconds_each.of(design.target.family)});
   };
-  add("a register, logic and short wires", 1, {2.9, 3});
-  add("crowded logic", std::pow(share(&Resources::alms), 2), {0.87, 0.39});
-  add("wires to the RAM blocks in use", share(&Resources::ram_blocks), {1.7, 0.52});
-  add("the stall signal of the widest stage", std::sqrt(worst(design, widest_stall)), {0.0017, 0.0085});
-  add("the largest double-pumped memory", std::sqrt(worst(design, deepest_pumped_bank)), {0.17, 0.032});
-  add("indexing an array in registers", std::sqrt(worst(design, widest_multiplexer)), {0.033, 0.0038});
-  add("logic from one iteration to the next", std::log2(std::max(1.0, worst(design, longest_feedback))), {0.34, 0.1});
-  add("arbitration for global memory", std::log2(1 + global_units), {0.016, 0.042});
-  add("arbitration for memory on the chip", std::log2(1 + with_style(Unit::Style::arbitrated)), {0.014, 0.021});
-  add("ports of the constant cache", std::sqrt(with_style(Unit::Style::constant_cache)), {0.12, 0.33});
-  add("stores that are waited for", std::min(1.0, acknowledged), {0.37, 0.29});
-  add("dispatch of work-items", has_work_items, {0.15, 0.098});
+  add("a register, logic and short wires", 1, {2.8, 2.9});
+  add("crowded logic", std::pow(share(&Resources::alms), 2), {0.53, 0.38});
+  add("wires to the RAM blocks in use", share(&Resources::ram_blocks), {1.7, 0.44});
+  add("the stall signal of the widest stage", std::sqrt(worst(design, widest_stall)), {0.0012, 0.0078});
+  add("the largest double-pumped memory", std::sqrt(worst(design, deepest_pumped_bank)), {0.17, 0.07});
+  add("indexing an array in registers", worst(design, deepest_multiplexer), {0.5, 0.1});
+  add("logic from one iteration to the next", std::log2(std::max(1.0, worst(design, longest_feedback))), {0.2, 0.11});
+  add("arbitration for global memory", std::log2(1 + global_units), {0.027, 0.055});
+  add("arbitration for memory on the chip", std::log2(1 + with_style(Unit::Style::arbitrated)), {0.024, 0.018});
+  add("ports of the constant cache", std::sqrt(with_style(Unit::Style::constant_cache)), {0.13, 0.33});
+  add("stores that are waited for", std::min(1.0, acknowledged), {0.38, 0.34});
+  add("dispatch of work-items", has_work_items, {0.15, 0.11});
   return path;
 }
 
