@@ -17,4 +17,5 @@ sweep:
 baseline: GPU
 columns:
   launches: kernels.launches
+  dram_bytes: memory.bytes_read + memory.bytes_written
 plot: {x: design, y: speedup}
