@@ -26,6 +26,7 @@ constexpr std::array flow_cases{
     FlowCase{"if (i % n) c[i * n] = a[i] * a[i + n] + a[i - n]; else b[i + 1] = a[n];", "", "bc"},
     FlowCase{"int k = a[i]; if (i % n) c[i] = b[i] * b[i + n]; else b[k] = c[n]; c[0] = 1;", "a", "bc"},
     FlowCase{"int k = n; if (i % n) k = a[i] * a[i + n]; else b[k] = c[n]; c[k] = 1;", "a", "bc"},
+    FlowCase{"int k = n; if (i % n) c[i] = b[i] * b[i + n]; else k = a[i] * a[i + n]; c[k] = 1;", "a", "c"},
     FlowCase{"int k = n; for (int r = 0; r < n; ++r) { c[k] = b[r]; k = a[r]; }", "a", "c"},
     FlowCase{"local int t[64]; t[i % 64] = a[i]; barrier(CLK_LOCAL_MEM_FENCE); c[i] = t[n];", "", "c"},
     FlowCase{"local int t[64]; t[i % 64] = a[i]; barrier(CLK_LOCAL_MEM_FENCE); c[t[n]] = b[i];", "a", "c"},

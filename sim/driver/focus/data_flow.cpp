@@ -52,6 +52,12 @@ struct Registers {
     for (std::size_t index = 0; index < values.size(); ++index) grew |= values[index].absorb(other.values[index]);
     return grew;
   }
+
+  Registers with_vectors_of(const Registers& other) const {
+    Registers result = *this;
+    std::ranges::copy(std::span(other.values).subspan(gcn::operand::v0), result.values.begin() + gcn::operand::v0);
+    return result;
+  }
 };
 
 bool is_named(const Instruction& instruction, std::initializer_list<std::string_view> parts) {
@@ -91,7 +97,7 @@ private:
   static constexpr unsigned scc = gcn::operand::scc;
   static constexpr unsigned v0 = gcn::operand::v0;
 
-  enum class Reach : std::uint8_t { first_branch, next_entry };
+  enum class Lanes : std::uint8_t { all, of_first_arm, of_second_arm };
 
   void trace() {
     entries_[0] = first_registers();
@@ -115,24 +121,20 @@ private:
     return registers;
   }
 
-  void reach(std::uint64_t offset) {
-    const auto [entry, is_new] = entries_.try_emplace(offset, now_);
-    if (is_new || entry->second.absorb(now_)) pending_.insert(offset);
+  void reach(std::uint64_t offset, const Registers& registers) {
+    const auto [entry, is_new] = entries_.try_emplace(offset, registers);
+    if (is_new || entry->second.absorb(registers)) pending_.insert(offset);
   }
 
-  // The wavefront runs both arms of an `if`, but each lane only one. So what the first arm has left in vector
+  // The wavefront runs both arms of an `if`, but each lane exactly one. So what the first arm has left in vector
   // registers passes over the second, which sees those from before the first.
   void follow(std::uint64_t offset) {
-    const auto before_if = before_ifs_.find(offset);
-    if (before_if != before_ifs_.end()) {
-      now_ = entries_.at(offset);
-      run_from(offset, Reach::first_branch);
-    }
     now_ = entries_.at(offset);
-    if (before_if != before_ifs_.end()) {
-      std::ranges::copy(std::span(before_if->second.values).subspan(v0), now_.values.begin() + v0);
-    }
-    run_from(offset, Reach::next_entry);
+    const auto before_if = before_ifs_.find(offset);
+    if (before_if == before_ifs_.end()) return run_from(offset, Lanes::all);
+    run_from(offset, Lanes::of_first_arm);
+    now_ = entries_.at(offset).with_vectors_of(before_if->second);
+    run_from(offset, Lanes::of_second_arm);
   }
 
   // Whether the code here turns to the lanes of an `else`, in one of the compiler's two ways.
@@ -151,7 +153,7 @@ private:
     return false;
   }
 
-  void run_from(std::uint64_t offset, Reach how_far) {
+  void run_from(std::uint64_t offset, Lanes lanes) {
     do {
       if (offset >= code_.size()) throw Error("the kernel leaves its function");
       const Instruction instruction = gcn::decode(code_.subspan(offset));
@@ -159,24 +161,24 @@ private:
       if (instruction.control == gcn::Control::end_program || is_named(instruction, {"s_trap"})) return;
       if (instruction.unit != gcn::Unit::branch) {
         step(instruction);
-      } else if (!branch(instruction, offset) || how_far == Reach::first_branch) {
+      } else if (!branch(instruction, offset, lanes) || std::exchange(lanes, Lanes::all) == Lanes::of_first_arm) {
         return;
       }
     } while (!entries_.contains(offset));
-    reach(offset);
+    reach(offset, now_);
   }
 
   // Returns whether it may fall through.
-  bool branch(const Instruction& instruction, std::uint64_t next) {
+  bool branch(const Instruction& instruction, std::uint64_t next, Lanes lanes) {
     if (instruction.opcode->encoding != Encoding::sopp) throw Error("the kernel calls a function");
     if (instruction.has(gcn::flag::branches_on_scc)) steer_by(now_.values[scc]);
     if (is_named(instruction, {"vcc"})) steer_by(read(gcn::operand::vcc, 2));
     if (is_named(instruction, {"exec"})) now_.partly_masked = false;
     const std::uint64_t target = next + 4 * std::int64_t{static_cast<std::int16_t>(instruction.field(0, 16))};
-    if (instruction.opcode->name == "s_cbranch_execz" && begins_else(target) && before_ifs_[target].absorb(now_)) {
-      pending_.insert(target);
-    }
-    reach(target);
+    const bool is_to_else = instruction.opcode->name == "s_cbranch_execz" && begins_else(target);
+    if (is_to_else && before_ifs_[target].absorb(now_)) pending_.insert(target);
+    const bool takes_lanes = lanes == Lanes::of_first_arm || (lanes == Lanes::all && !is_to_else);
+    reach(target, takes_lanes ? now_ : now_.with_vectors_of({}));
     return instruction.opcode->name != "s_branch";
   }
 

@@ -94,7 +94,7 @@ GridSample::Rest GridSample::rest() const {
   const auto [least, most] = std::ranges::minmax(samples, {}, &Series::Sample::rate);
   // No variation shows what is wrong with all windows alike: each loses the lines of the groups before it, and the GPU
   // may not have settled. The figures cover what full runs have shown.
-  const double bias = 0.015 + 0.025 * shortness_;
+  const double bias = 0.015 + 0.1 * shortness_ * shortness_;
   Rest rest{series.total(), series.spread(), bias * series.total(), most.rate < 1.5 * least.rate};
   // Some of a short window's time is its neighbour's, which counts if the work grows or shrinks along the grid.
   const double blur = shortness_ * shortness_ / 4;
