@@ -96,7 +96,7 @@ private:
 
   [[noreturn]] void refuse_kernel() const {
     std::vector<std::string> names;
-    for (const Kernel& kernel : before_.kernels) names.push_back(kernel.name);
+    std::ranges::transform(before_.kernels, std::back_inserter(names), &Kernel::name);
     const std::string hint = names.empty() ? "" : fmt::format("; did you mean '{}'?", nearest(options_.kernel, names));
     throw Error("neither run timed a kernel '{}'{}", options_.kernel, hint);
   }

@@ -11,8 +11,8 @@ std::string as_microseconds(std::uint64_t ns) { return fmt::format("{}.{:03}", n
 class TraceEvents {
 public:
   explicit TraceEvents(const std::filesystem::path& path) : file_(path) {
-    file_.write(R"({"displayTimeUnit": "ns", "otherData": {"version": "triveni )" TRIVENI_VERSION
-                R"("}, "traceEvents": [)");
+    // There is no displayTimeUnit, which some versions of Perfetto take for the unit of the times.
+    file_.write(R"({"otherData": {"version": "triveni )" TRIVENI_VERSION R"("}, "traceEvents": [)");
   }
 
   void add_track(const Track& track, const std::vector<std::string>& labels) {

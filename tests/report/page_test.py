@@ -71,8 +71,9 @@ class RunPage(PageTest):
         self.show(runs.three_devices())
         self.assertEqual(self.sections(), ["findings", "timeline", "stalls", "roofline", "source", "kernels",
                                            "activity", "machine", "latency", "energy", "counters", "configuration"])
-        self.assertEqual([text.split(":")[0] for text in browser.texts("#stalls h3")], ["GPU", "CPU", "FPGA"])
+        self.assertEqual([text.split(":")[0] for text in browser.texts("#stalls h3")], ["GPU", "FPGA", "CPU"])
         self.assertLessEqual({"gpu", "cpu", "fpga", "memory ×2"}, set(browser.texts(".node:not(.idle) .name")))
+        self.assertIn("loading FPGA images", self.text("#findings"))
         browser.choose("#source select", "take_tasks (FPGA)")
         self.assertIn("atomic_fetch_add", self.text("#source .code"))
         self.try_every_choice()
@@ -215,6 +216,14 @@ class SweepPage(PageTest):
         unbeaten = {time for time, energy in points if not any(t < time and e < energy for t, e in points)}
         self.assertEqual({dot["y"] for dot in self.plotted("energy")[-1]["data"]}, unbeaten)
         self.try_every_choice()
+
+    def test_workloads_are_shown_as_multiples_of_their_own_baselines(self):
+        rows = self.sweep(sweep={"workload": [{"name": "scan", "args": [size]} for size in (4096, 16384)],
+                                 "gpu.compute_units": [1, 8]}, baseline={"gpu.compute_units": 1})
+        one, eight = self.plotted("energy")[:2]
+        self.assertEqual([(dot["x"], dot["y"]) for dot in one["data"]], [(1, 1), (1, 1)])
+        self.assertCountEqual([dot["y"] for dot in eight["data"]],
+                              [int(rows[first + 1]["time_ns"]) / int(rows[first]["time_ns"]) for first in (0, 2)])
 
     def test_names_stay_text_and_a_failure_has_its_reason(self):
         rows = self.sweep(title=AWKWARD, workload={"program": str(runs.PHASES), "args": ["$step"]},

@@ -2,6 +2,7 @@
 
 import collections
 import unittest
+from pathlib import Path
 
 import runs
 
@@ -40,6 +41,17 @@ class Profile(unittest.TestCase):
         self.assertGreater(len(texts), 1)
         for text in texts:
             self.assertIn("barrier(", text)
+
+    def test_texts_follow_line_directives(self):
+        # The build pastes a rung's headers into it.
+        folder = runs.simulated("run", "--device", "fpga", "--", runs.WORKLOADS / "spmv", 64, "--rung", "channels")
+        profile, _ = profile_and_statistics(folder)
+        lines = [line for kernel in profile["stalls"] for line in kernel["lines"]]
+        self.assertGreater(len({line["file"] for line in lines}), 1)
+        for line in lines:
+            original = (Path(__file__).parents[2] / "workloads/ladders/spmv" / line["file"]).read_text()
+            self.assertEqual(profile["sources"][line["source"]].splitlines()[line["line"] - 1],
+                             original.splitlines()[line["line"] - 1])
 
     def test_stalls_of_the_fpga_are_exact(self):
         profile, statistics = profile_and_statistics(runs.three_devices())

@@ -81,8 +81,9 @@ function menu(label, options, choose, first = 0) {
 }
 
 /** @param {string} label @param {(on: boolean) => void} set */
-function checkbox(label, set) {
+function checkbox(label, set, is_checked = false) {
   const box = element('input', {type: 'checkbox'});
+  box.checked = is_checked;
   box.addEventListener('change', () => set(box.checked));
   return element('label', {}, box, label);
 }

@@ -3,8 +3,8 @@
 #include <charconv>
 #include <filesystem>
 
+#include "sim/driver/profile/line_directives.hpp"
 #include "sim/fpga/image.hpp"
-#include "sim/isa/sources.hpp"
 
 namespace triveni::driver {
 
@@ -16,7 +16,7 @@ void LineStalls::add_program(Address address, std::span<const std::byte> file) {
     sources = std::move(image.sources);
   }
   Program& program = programs_[address] = {};
-  for (const auto& [name, text] : sources) {
+  for (const auto& [name, text] : follow_line_directives(sources)) {
     if (!text_numbers_.contains(text)) {
       if (source_bytes_ + text.size() > most_source_bytes) continue;
       source_bytes_ += text.size();

@@ -54,7 +54,7 @@ function diagram_node(instance, place) {
     shape('rect', {x: -box.width / 2, width: box.width, height: box.height, rx: 5}),
     load ? shape('rect', {...bar, width: load * (box.width - 8)}) : null,
     shape('text', {class: 'name', y: 16, ...fitted}, shortened(name, 30)),
-    shape('text', {y: 31}, caption || as_words(type)));
+    shape('text', {y: 31}, caption || 'idle'));
 }
 
 /** @param {Place[]} route */

@@ -115,3 +115,9 @@ function stalled_lines(kernel) {
 
 /** @param {StalledLine} line */
 const cycles_at = line => sum(Object.values(line.cycles));
+
+/** @param {DetailedKernel[]} kernels */
+function overlap_note(kernels) {
+  const words = 'Launches ran side by side, so their counters include each other’s work.';
+  return kernels.some(kernel => kernel.details.overlaps) ? note(words) : null;
+}

@@ -53,7 +53,9 @@ function limit_of(kernel) {
   }
   const simds = kernel.device === 'gpu' && busiest(instances_of('gcn_gpu'), kernel);
   if (simds) return limited_by('arithmetic', `the SIMDs are busy ${as_percent(simds.load)} of the time.`);
-  const [cause, share] = ranked(Object.entries(shares), entry => entry[1])[0] || ['', 0];
+  // A pipeline that stalls for much of its time is not limited by its running.
+  const causes = Object.entries(shares).filter(([cause, share]) => cause !== 'running' || share > saturated);
+  const [cause, share] = ranked(causes, entry => entry[1])[0] || ['', 0];
   if (share === 0) return 'has no counters that show what limits it.';
   const whose = {gpu: 'its wavefronts’ time', cpu: 'the cores’ cycles'}[kernel.device] || 'its cycles';
   const evidence = `“${as_words(cause)}” is ${as_percent(share)} of ${whose}.`;
@@ -81,7 +83,8 @@ function remarks_on(kernel) {
   const lines = stalled_lines(kernel);
   const hottest = ranked(lines, cycles_at)[0];
   if (hottest && hottest.line > 0) {
-    remarks.push([' Its costliest line is ', link_to_source(kernel, hottest),
+    const words = kernel.device === 'fpga' ? ' It stalls most at ' : ' Its costliest line is ';
+    remarks.push([words, link_to_source(kernel, hottest),
       ` (${as_percent(cycles_at(hottest) / sum(lines.map(cycles_at)))}).`]);
   }
   return remarks;
@@ -121,9 +124,7 @@ function findings_section() {
   const sentences = main.map(kernel =>
     [code(title_of(kernel)), run.kernels.length > 1 ? share_of(kernel) : ' ', limit_of(kernel), remarks_on(kernel)]);
   const opening = run.statistics.selection ? [] : [[`The run takes ${time_of_run()}. `, division_of_run()]];
-  const overlap = note('Launches ran side by side, so their counters include each other’s work.');
-  return section('findings', 'What limits this run', findings([...opening, ...sentences]),
-    main.some(kernel => kernel.details.overlaps) ? overlap : null);
+  return section('findings', 'What limits this run', findings([...opening, ...sentences]), overlap_note(main));
 }
 
 function time_of_run() {

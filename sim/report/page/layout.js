@@ -54,6 +54,16 @@ function settle(row, neighbours) {
 }
 
 /**
+ * An edge that passes to the right of everything can run straight.
+ * @param {Place[]} waypoints @param {Place[][]} rows
+ */
+function straighten(waypoints, rows) {
+  if (!waypoints.every(place => rows.some(row => row[row.length - 1] === place))) return;
+  const x = largest(waypoints.map(place => place.x));
+  waypoints.forEach(place => (place.x = x));
+}
+
+/**
  * An edge's route has a place in each row from its start to its end.
  * @param {string[]} keys @param {{from: string, to: string}[]} edges @param {number} width of a node, with its margins
  */
@@ -80,6 +90,7 @@ function lay_out(keys, edges, width) {
     rows.slice().reverse().forEach(row => settle(row, place => place.below));
   }
   for (let pass = 0; pass < 12; ++pass) rows.forEach(row => settle(row, place => place.above.concat(place.below)));
+  routes.forEach(route => straighten(route.slice(1, -1), rows));
   const left = least(all.map(place => place.x - place.width / 2));
   all.forEach(place => (place.x -= left));
   return {nodes, routes, rows: rows.length, width: largest(all.map(place => place.x + place.width / 2))};

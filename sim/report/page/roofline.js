@@ -15,7 +15,7 @@ function kinds_of_work() {
   return [
     {name: 'Floating-point operations', unit: 'FLOP', peaks: {gpu: 2 * lanes, cpu: 2 * cpu_lanes},
       counters: {gpu: 'gpu.float_operations', cpu: 'cpu.float_operations', fpga: 'fpga.float_operations'}},
-    {name: 'All operations', unit: 'op', peaks: {gpu: lanes, cpu: cores * parameter('cpu.width') * clock_of('cpu')},
+    {name: 'Operations', unit: 'op', peaks: {gpu: lanes, cpu: cores * parameter('cpu.width') * clock_of('cpu')},
       counters: {gpu: 'gpu.active_lanes', cpu: 'cpu.operations', fpga: 'fpga.operations'}},
   ];
 }
@@ -112,5 +112,6 @@ function roofline_section() {
   const first = kinds.indexOf(ranked(kinds, work => roofline_points(work).length)[0]);
   return section('roofline', 'Roofline',
     controls(menu('Count', kinds.map(work => work.name), index => plot.draw(roofline(kinds[index])), first)), plot.node,
-    note('A kernel that does no such operations, or never reaches DRAM, has no point.'));
+    note('A kernel that does no such operations, or never reaches DRAM, has no point.'),
+    overlap_note(detailed_kernels));
 }

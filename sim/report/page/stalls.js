@@ -4,8 +4,8 @@
 /** @type {Record<string, string>} */
 const stall_subjects = {
   gpu: 'GPU: the time of wavefronts',
-  cpu: 'CPU: the cycles of dispatch',
   fpga: 'FPGA: cycles, with stalls summed over stages',
+  cpu: 'CPU: the cycles of dispatch',
 };
 
 /** @type {Record<string, string>} */

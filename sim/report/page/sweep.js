@@ -24,7 +24,7 @@ function extreme_sentence(words, metric, sign) {
 
 /** @param {Quantity} speedup @returns {Content} */
 function speedup_sentences(speedup) {
-  const fixed = sweep.axes.filter(({name}) => name in sweep.baseline);
+  const fixed = baseline_axes.map(axis => sweep.axes[axis]);
   const baseline = fixed.map(({name}) => `${name} = ${sweep.baseline[name]}`).join(', ');
   return [extreme_sentence('The best speed-up', speedup, 1), extreme_sentence('The worst', speedup, -1),
     baseline ? ['The baseline is ', code(baseline), '.'] : null];
@@ -32,7 +32,7 @@ function speedup_sentences(speedup) {
 
 /** @param {Quantity} metric @returns {Content} */
 function effects_sentence(metric) {
-  const all = sweep.axes.map(({name}, axis) => ({name, factor: Number(effect_of(axis, metric))}));
+  const all = compared_axes.map(axis => ({name: sweep.axes[axis].name, factor: Number(effect_of(axis, metric))}));
   const effects = ranked(all.filter(({factor}) => factor > 0), ({factor}) => factor);
   if (effects.length === 0) return null;
   /** @param {number} index */

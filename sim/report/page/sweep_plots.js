@@ -28,16 +28,25 @@ const error_bars = {
   },
 };
 
+/**
+ * Logarithmic ticks at 1, 2 and 5, or only at 1 if there are many decades.
+ * @param {any} axis
+ */
+function build_round_ticks(axis) {
+  const steps = axis.max > 1e4 * axis.min ? [1] : [1, 2, 5];
+  /** @param {{value: number}} tick */
+  const is_round = ({value}) => steps.includes(Number(value.toExponential(2).split('e')[0]));
+  if (axis.ticks.filter(is_round).length > 2) axis.ticks = axis.ticks.filter(is_round);
+}
+
 /** @param {Quantity} quantity @param {boolean} is_logarithmic */
 function scale_of(quantity, is_logarithmic) {
-  /** @param {number} value */
-  const format = value => shortened(quantity.format(value));
-  return scale(heading_of(quantity), format, {
+  const {ticks} = quantity;
+  const free = is_logarithmic ? {afterBuildTicks: build_round_ticks} : {ticks: {maxTicksLimit: 9}};
+  return scale(heading_of(quantity), value => shortened(quantity.format(value)), {
     type: is_logarithmic ? 'logarithmic' : 'linear',
     beginAtZero: quantity.axis < 0 && !is_logarithmic,
-    ...(quantity.ticks
-      ? {...only_ticks(quantity.ticks), min: quantity.ticks[0], max: largest(quantity.ticks), offset: true}
-      : {ticks: {maxTicksLimit: 9}}),
+    ...(ticks ? {...only_ticks(ticks), min: ticks[0], max: largest(ticks), offset: true} : free),
   });
 }
 
@@ -113,7 +122,7 @@ function explorer_section() {
   let x = across.find(one => one.name === wish.x) ||
     ranked(axis_quantities, one => sweep.axes[one.axis].values.length)[0] || metrics[0];
   let y = metric_named(wish.y, 'speedup') || metrics[0];
-  let is_logarithmic = false;
+  let is_logarithmic = spans_decades(y);
   let is_ready = false;
   const filters = all_axes.map(() => -1);
   const plot = new Plot('A metric against an axis', 420);
@@ -144,7 +153,7 @@ function explorer_section() {
       checkbox('Logarithmic', on => {
         is_logarithmic = on;
         draw();
-      })),
+      }, is_logarithmic)),
     sweep.axes.length < 2 ? null : controls(sweep.axes.map((axis, place) => (axis.values.length > 500 ? null :
       choice(axis.name, ['all', ...axis.values.map(value => value.label)], 0, index => (filters[place] = index - 1))))),
   ];
@@ -168,23 +177,20 @@ function speedup_section() {
 }
 
 function trade_off_section() {
-  const [time, energy] = [time_metric, energy_metric];
-  if (!time || !energy) return null;
+  if (!time_metric || !energy_metric) return null;
+  const groups = comparable_groups(finished);
+  // The times of different workloads share a plot only as multiples of their baselines.
+  const [time, energy] = [time_metric, energy_metric].map(one => (groups.length > 1 ? over_baseline(one) : one));
   const points = points_with(time, energy);
-  const series = series_of(points, energy, time, series_axes(points, all_axes).slice(0, 1));
-  // Times of different workloads cannot be traded against each other.
+  const series = series_of(points, energy, time, series_axes(points, compared_axes).slice(0, 1));
   const fronts = comparable_groups(points).slice(0, most_series).map(group => ({
     label: 'Pareto front',
-    showLine: true,
-    borderColor: faint_ink,
-    borderWidth: 1,
-    borderDash: [4, 3],
-    pointRadius: 8,
-    backgroundColor: 'transparent',
-    clip: 10,
     data: pareto_front(group, energy, time).map(point => ({x: energy.of(point), y: time.of(point), point})),
+    showLine: true, borderColor: faint_ink, borderWidth: 1, borderDash: [4, 3],
+    pointRadius: 8, backgroundColor: 'transparent', clip: 10,
   }));
-  const plot = scatter([...series, ...fronts], energy, time, {x: scale_of(energy, false), y: scale_of(time, false)});
+  const [x, y] = [energy, time].map(one => scale_of(one, spans_decades(one)));
+  const plot = scatter([...series, ...fronts], energy, time, {x, y});
   Object.assign(plot.options.plugins.legend.labels,
     {filter: (/** @type {any} */ item) => item.text && item.datasetIndex <= series.length});
   return section('energy', 'Time against energy', new Plot('Time against energy', 420).draw(plot),

@@ -12,6 +12,9 @@ function label_on(point, axis) {
 }
 
 const all_axes = sweep.axes.map((_, index) => index);
+// The axes along which a point is compared with its baseline. The others, such as the workload, are not choices.
+const baseline_axes = all_axes.filter(axis => sweep.axes[axis].name in sweep.baseline);
+const compared_axes = baseline_axes.length > 0 ? baseline_axes : all_axes;
 
 /** @param {Point} point @param {number[]} axes */
 const name_of = (point, axes = all_axes) => axes.filter(axis => point.values[axis] !== null)
@@ -73,6 +76,21 @@ const heading_of = ({name}) => (name === 'speedup' ? 'speed-up' : name.replace(/
 /** @param {Quantity[]} quantities */
 const points_with = (...quantities) =>
   finished.filter(point => quantities.every(quantity => quantity.of(point) !== null));
+
+/** @param {Quantity} metric */
+function spans_decades(metric) {
+  const values = points_with(metric).map(point => Number(metric.of(point)));
+  return least(values) > 0 && largest(values) > 30 * least(values);
+}
+
+/** @param {Quantity} metric @returns {Quantity} */
+const over_baseline = metric => ({
+  name: `${heading_of(metric)} over the baseline’s`, axis: -1, format: as_factor,
+  of(point) {
+    const whole = point.baseline === null ? null : metric.of(sweep.points[point.baseline]);
+    return whole ? Number(metric.of(point)) / whole : null;
+  },
+});
 
 /** @param {Point} point */
 const is_baseline = point => point.baseline !== null && sweep.points[point.baseline] === point;

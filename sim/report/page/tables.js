@@ -59,7 +59,7 @@ function kernels_section() {
   ];
   return section('kernels', 'Kernels',
     table(kernels_by_time, columns.filter(column => run.kernels.some(kernel => column.value(kernel) !== null))),
-    circuits_table());
+    overlap_note(detailed_kernels), circuits_table());
 }
 
 function counters_section() {
