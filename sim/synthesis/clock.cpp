@@ -74,6 +74,12 @@ double count_units(const Design& design, Condition condition) {
   return count;
 }
 
+double period_of(const std::vector<PathDelay>& path) {
+  double nanoseconds = 0;
+  for (const PathDelay& delay : path) nanoseconds += delay.nanoseconds();
+  return nanoseconds;
+}
+
 }  // namespace
 
 std::vector<PathDelay> critical_path(const Design& design) {
@@ -93,25 +99,27 @@ std::vector<PathDelay> critical_path(const Design& design) {
     path.push_back({cause, amount, nanoseconds_each.of(design.target.family)});
   };
   add("a register, logic and short wires", 1, {2.8, 2.9});
-  add("crowded logic", std::pow(share(&Resources::alms), 2), {0.53, 0.38});
-  add("wires to the RAM blocks in use", share(&Resources::ram_blocks), {1.7, 0.44});
-  add("the stall signal of the widest stage", std::sqrt(worst(design, widest_stall)), {0.0012, 0.0078});
+  add("crowded logic", std::pow(share(&Resources::alms), 2), {0.49, 0.4});
+  add("wires to the RAM blocks in use", share(&Resources::ram_blocks), {1.7, 0.41});
+  add("wires to the DSP blocks in use", share(&Resources::dsps), {0.13, 0.17});
+  add("the stall signal of the widest stage", std::sqrt(worst(design, widest_stall)), {0.001, 0.0075});
   add("the largest double-pumped memory", std::sqrt(worst(design, deepest_pumped_bank)), {0.17, 0.07});
   add("indexing an array in registers", worst(design, deepest_multiplexer), {0.5, 0.1});
-  add("logic from one iteration to the next", std::log2(std::max(1.0, worst(design, longest_feedback))), {0.2, 0.11});
-  add("arbitration for global memory", std::log2(1 + global_units), {0.027, 0.055});
-  add("arbitration for memory on the chip", std::log2(1 + with_style(Unit::Style::arbitrated)), {0.024, 0.018});
-  add("ports of the constant cache", std::sqrt(with_style(Unit::Style::constant_cache)), {0.13, 0.33});
-  add("stores that are waited for", std::min(1.0, acknowledged), {0.38, 0.34});
+  add("logic from one iteration to the next", std::log2(std::max(1.0, worst(design, longest_feedback))), {0.21, 0.11});
+  add("arbitration for global memory", std::log2(1 + global_units), {0.025, 0.054});
+  add("arbitration for memory on the chip", std::log2(1 + with_style(Unit::Style::arbitrated)), {0.025, 0.018});
+  add("ports of the constant cache", std::sqrt(with_style(Unit::Style::constant_cache)), {0.14, 0.33});
+  add("stores that are waited for", std::min(1.0, acknowledged), {0.41, 0.35});
   add("dispatch of work-items", has_work_items, {0.15, 0.11});
+  constexpr ByFamily<double> shortest_period{3.29, 2.42};
+  path.push_back({"to reach the shortest period of any built design",
+                  std::max(0.0, shortest_period.of(design.target.family) - period_of(path)), 1});
   return path;
 }
 
 std::uint64_t reachable_hertz(const Design& design) {
-  double nanoseconds = 0;
-  for (const PathDelay& delay : critical_path(design)) nanoseconds += delay.nanoseconds();
   constexpr std::uint64_t megahertz = 1'000'000;
-  return std::llround(1000 / nanoseconds) * megahertz;
+  return std::llround(1000 / period_of(critical_path(design))) * megahertz;
 }
 
 }  // namespace triveni::fpga

@@ -20,7 +20,7 @@ TEST(Clock, ASmallDesignRunsAsFastAsBuiltOnesDo) {
 }
 
 TEST(Clock, FallsAsTheChipFills) {
-  EXPECT_LT(design_of(polynomial, "-DN=250").clock_hertz, 0.95 * design_of(polynomial, "-DN=4").clock_hertz);
+  EXPECT_LT(design_of(polynomial, "-DN=250").clock_hertz, design_of(polynomial, "-DN=4").clock_hertz);
   EXPECT_LT(design_of(lookup, "-DN=4096").clock_hertz, 0.8 * design_of(lookup, "-DN=4").clock_hertz);
 }
 
