@@ -27,8 +27,9 @@ static inline cl_int triveni_region_mark(cl_command_queue queue, const char* nam
   cl_platform_id platform;
   clEnqueueRegionMarkTRIVENI_fn mark;
   void* address;
-  cl_int error = clGetCommandQueueInfo(queue, CL_QUEUE_DEVICE, sizeof(cl_device_id), &device, NULL);
-  if (error == CL_SUCCESS) error = clGetDeviceInfo(device, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform, NULL);
+  cl_int error = clGetCommandQueueInfo(queue, CL_QUEUE_DEVICE, sizeof(cl_device_id), (void*)&device, NULL);
+  if (error == CL_SUCCESS)
+    error = clGetDeviceInfo(device, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), (void*)&platform, NULL);
   if (error != CL_SUCCESS) return error;
   address = clGetExtensionFunctionAddressForPlatform(platform, "clEnqueueRegionMarkTRIVENI");
   if (address == NULL) return CL_SUCCESS;
