@@ -40,10 +40,11 @@ void Interconnect::recycle(LineRequest& request) {
   spare_.push_back(&request);
 }
 
-void Interconnect::send(std::span<LineRequest* const> burst) {
+void Interconnect::send(std::span<LineRequest* const> burst, Time earliest) {
   // All units share one path for their requests.
   Time time = std::max(owner_.now(), path_free_at_);
   path_free_at_ = time + period_;
+  time = std::max(time, earliest);
   for (LineRequest* request : burst) {
     const std::size_t target =
         is_interleaved_ ? interleaving_.part(request->line / line_bytes) : request->bank % memory_.size();

@@ -29,7 +29,7 @@ public:
   void serve(const Context& context);
 
   LineRequest& make(const LineRequest& request);
-  void send(std::span<LineRequest* const> burst);
+  void send(std::span<LineRequest* const> burst, Time earliest);
   void recycle(LineRequest& request);
 
 private:

@@ -90,7 +90,7 @@ void LoadStoreUnit::join_burst(Address line) {
   }
   if (burst_.empty()) {
     opened_by_ = station_.tokens_entered();
-    timeout_.set(context_.now() + patience_);
+    check_burst_after(context_.now() + patience_);
   }
   const bool waits = design_.kind != Kind::store || design_.acknowledged;
   burst_.push_back(&request(design_.kind == Kind::store ? Request::write : Request::read, line,
@@ -99,7 +99,10 @@ void LoadStoreUnit::join_burst(Address line) {
 }
 
 void LoadStoreUnit::send_burst() {
-  context_.interconnect.send(burst_);
+  // A unit moves one line a cycle, however many targets are free.
+  const Time start = std::max(context_.now(), port_free_at_);
+  port_free_at_ = start + burst_.size() * context_.period;
+  context_.interconnect.send(burst_, start);
   burst_.clear();
   if (tags_.empty()) recent_line_ = no_line;
 }
@@ -108,7 +111,7 @@ void LoadStoreUnit::check_burst() {
   if (burst_.empty()) return;
   const Time deadline = station_.last_entry() + patience_;
   const bool is_crowded = station_.tokens_entered() - opened_by_ >= context_.parameters.burst_accesses;
-  is_crowded || deadline <= context_.now() ? send_burst() : timeout_.set(deadline);
+  is_crowded || deadline <= context_.now() ? send_burst() : check_burst_after(deadline);
 }
 
 void LoadStoreUnit::restart_stream(std::uint64_t lines) {

@@ -45,6 +45,8 @@ private:
   void join_burst(Address line);
   void send_burst();
   void check_burst();
+  // Between two edges, when all tokens of the cycle have come.
+  void check_burst_after(Time edge) { timeout_.set(edge + context_.period / 4); }
   void restart_stream(std::uint64_t lines);
   bool has_ended_stream(Timer& retry);
   void stream(Address line);
@@ -65,8 +67,9 @@ private:
 
   std::vector<LineRequest*> burst_;
   std::uint64_t opened_by_ = 0;  // the station's count of tokens then
-  Timer timeout_{context_, method<&LoadStoreUnit::check_burst>(this), Priority::last};
+  Timer timeout_{context_, method<&LoadStoreUnit::check_burst>(this)};
   std::uint64_t lines_under_way_ = 0;
+  Time port_free_at_ = 0;
   Time last_answer_ = 0;
   Waiters waiters_;
 

@@ -35,7 +35,9 @@ void Outlet::leave() {
   }
   free_at_ = now + context_.period;
   waiting_for_room.wake(now);
-  if (!tokens_.empty()) leave_.set(std::max(free_at_, tokens_.front().ready));
+  if (tokens_.empty()) return;
+  leave_.set(std::max(free_at_, tokens_.front().ready));
+  if (const Token* later = tokens_.front().next) later->prefetch();
 }
 
 bool Station::offer(Token& token, Timer& retry) {
@@ -52,7 +54,7 @@ bool Station::offer(Token& token, Timer& retry) {
   return true;
 }
 
-bool Station::may_enter(const Token& token, Timer& retry) {
+[[gnu::always_inline]] inline bool Station::may_enter(const Token& token, Timer& retry) {
   if (outlet.size() >= capacity_ || is_blocked()) {
     outlet.waiting_for_room.add(retry);
     return false;
@@ -86,7 +88,7 @@ void Station::take_values(Token& token) {
   for (const Transfer& take : code.outer_takes) own_wires[take.wire] = slot_of(token, take);
 }
 
-void Station::run_from(const Step* step) {
+[[gnu::always_inline]] inline void Station::run_from(const Step* step) {
   std::uint64_t* const own_wires = wires;
   blocked_at_ = step->run(step, own_wires);
   if (is_blocked()) return;

@@ -28,6 +28,7 @@ struct Token {
   Time due = 0;    // when it would leave its stage if it waited for nothing
   Time ready = 0;  // when it can, once it awaits no more lines
   std::uint32_t awaited_lines = 0;
+  std::uint16_t bytes = 0;   // with its slots, as far as they are worth prefetching
   bool again = false;        // it goes round its loop once more
   Stall* blamed = nullptr;   // for the time between `due` and `ready`
   std::uint64_t number = 0;  // an iteration's in its loop, or an item's in its group
@@ -36,6 +37,12 @@ struct Token {
   std::byte* private_memory = nullptr;
 
   std::uint64_t* slots() { return reinterpret_cast<std::uint64_t*>(this + 1); }
+
+  // A long pipeline holds more tokens than the host's first cache.
+  void prefetch() const {
+    const auto* start = reinterpret_cast<const std::byte*>(this);
+    for (std::uint32_t offset = 0; offset < bytes; offset += line_bytes) __builtin_prefetch(start + offset);
+  }
 
   void delay_until(Time time, Stall& stall) {
     if (time <= ready) return;
@@ -80,7 +87,8 @@ public:
     if (!spare_.empty()) return spare_.pop();
     const std::size_t own_bytes = sizeof(Token) + slots_ * sizeof(std::uint64_t);
     std::byte* bytes = storage_.emplace_back(own_bytes + private_bytes_).data();
-    return *new (bytes) Token{.private_memory = bytes + own_bytes};
+    return *new (bytes) Token{.bytes = static_cast<std::uint16_t>(std::min(own_bytes, 8 * line_bytes)),
+                              .private_memory = bytes + own_bytes};
   }
   void give_back(Token& token) { spare_.push_front(token); }
 

@@ -48,15 +48,26 @@ double operator_delay(const Kernel& graph, const Node& node, Family family) {
   }
 }
 
-Delay access_delay(const Unit& unit) {
+// A tree of four-way choices, with a register after each level.
+double multiplexer_delay(std::uint64_t inputs) {
+  return 1 + ceil_div(std::bit_width(std::max<std::uint64_t>(inputs, 2) - 1), 2);
+}
+
+Delay access_delay(const Circuit& circuit, const Unit& unit, Family family) {
   constexpr double round_trip = 160;
   const bool stores = unit.kind == Kind::store;
   switch (unit.style) {
     case Unit::Style::streaming: return {3, 3};
     case Unit::Style::constant_cache: return {8, 12};
-    case Unit::Style::stall_free: return stores ? Delay{2.5, 2.5} : Delay{4, 4};
+    case Unit::Style::stall_free:
+      // The compiler for Arria 10 drops a RAM's registers to shorten a loop's interval.
+      if (family == Family::arria_10 && circuit.graph.single_work_item) return stores ? Delay{0.5, 0.5} : Delay{1, 1};
+      return stores ? Delay{2.5, 2.5} : Delay{4, 4};
     case Unit::Style::arbitrated: return {8, 31};
-    case Unit::Style::registers: return stores ? Delay{0.5, 0.5} : Delay{2, 2};
+    case Unit::Style::registers: {
+      const double cycles = stores ? 0.5 : multiplexer_delay(circuit.graph.memories[unit.memory].bytes / unit.bytes);
+      return {cycles, cycles};
+    }
     default: return stores ? Delay{4, unit.acknowledged ? round_trip : 4} : Delay{10, round_trip};
   }
 }
@@ -66,7 +77,7 @@ Delay access_delay(const Unit& unit) {
 Delay delay_of(const Circuit& circuit, Value value, Family family) {
   const Node& node = circuit.graph.nodes[value];
   const Placement& placement = circuit.placements[value];
-  if (is_access(node.kind)) return access_delay(circuit.units[placement.unit]);
+  if (is_access(node.kind)) return access_delay(circuit, circuit.units[placement.unit], family);
   if (uses_channel(node.kind) || placement.fused) return {1, 1};
   const double cycles = node.kind == Kind::operation ? operator_delay(circuit.graph, node, family) : 0;
   return {cycles, cycles};

@@ -1,6 +1,18 @@
 #include "sim/synthesis/reuse.hpp"
 
 namespace triveni::fpga {
+namespace {
+
+// As in a[i / 3] or a[i % 64], which come back to the same bytes.
+bool folds_indexes(const Kernel& graph, const Node& node) {
+  constexpr std::uint64_t largest_mask = 1 << 24;
+  if (node.kind != Kind::operation) return false;
+  if (node.op != Operator::bit_and) return row_of(node.op).cost == CostClass::divide;
+  const Node& mask = graph.nodes[node.operands[1]];
+  return mask.kind == Kind::constant && mask.immediate < largest_mask;
+}
+
+}  // namespace
 
 Reuse::Reuse(const Kernel& graph, const Nest& nest) : graph_(graph), nest_(nest), sources_(graph.nodes.size()) {
   // The second pass brings in what carries get from later nodes. Longer ways round are of no interest.
@@ -17,7 +29,7 @@ std::uint64_t Reuse::loops_around(Value value) const {
 
 Reuse::Sources Reuse::sources_of(Value value) const {
   const Node& node = graph_.nodes[value];
-  Sources sources{.data = has_effect(node.kind)};
+  Sources sources{.data = has_effect(node.kind) || (!nest_.is_fixed(value) && folds_indexes(graph_, node))};
   if (node.kind == Kind::query && node.immediate < query_local_size) {
     const std::uint32_t axis = node.immediate % 3;
     const auto& size = graph_.required_group_size;

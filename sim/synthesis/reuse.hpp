@@ -14,7 +14,7 @@ public:
 private:
   // What a value depends on.
   struct Sources {
-    bool data = false;
+    bool data = false;           // or anything else that is no multiple of an id or a counter
     std::uint8_t local_ids = 0;  // a bit for each axis
     std::uint8_t group_ids = 0;
     std::uint64_t loops = 0;  // a bit for each level of nesting

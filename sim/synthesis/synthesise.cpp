@@ -98,7 +98,6 @@ Cycle count_barriers(const Circuit& circuit, Index first, Index last) {
 void size_for_work_items(Circuit& circuit) {
   constexpr std::uint32_t usual_largest_group = 256;
   constexpr std::uint32_t largest_group = 1 << 20;
-  constexpr std::uint32_t most_streams_under_way = 32;
   const Kernel& graph = circuit.graph;
   const auto barriers = count_barriers(circuit, 0, circuit.stages.size() - 1);
   const bool shares = barriers > 0 || std::ranges::any_of(circuit.units, [&](const Unit& unit) {
@@ -111,9 +110,6 @@ void size_for_work_items(Circuit& circuit) {
   const Cycle depth = depth_of(circuit, 0, circuit.stages.size() - 1);
   if (shares)
     circuit.groups_in_flight = ceil_div(depth, circuit.max_group_size / graph.lanes) + std::min<Cycle>(barriers, 2) + 1;
-  const bool streams_by_group =
-      graph.compute_units > 1 && std::ranges::count(circuit.units, Unit::Style::streaming, &Unit::style) > 0;
-  if (streams_by_group && !shares) circuit.groups_in_flight = most_streams_under_way;
   if (graph.single_work_item) circuit.groups_in_flight = 1;
 
   for (Index memory = 0; memory < graph.memories.size(); ++memory) {

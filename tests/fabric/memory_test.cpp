@@ -39,7 +39,7 @@ TEST(Units, GetTheStyleThatTheirAddressesCallFor) {
   EXPECT_FALSE(unit_of(rig.circuit(), "out", fpga::Kind::store).acknowledged);
 }
 
-TEST(Units, AWideStreamFillsTheBoardsDram) {
+TEST(Units, AStreamGetsALineACycleHoweverWideItIs) {
   constexpr std::uint32_t lines = 1 << 15;
   FabricRig rig(R"(
     kernel void k(global const uint16* restrict in, global uint16* restrict out, int n) {
@@ -51,7 +51,7 @@ TEST(Units, AWideStreamFillsTheBoardsDram) {
   const Cycle cycles = rig.run({rig.buffer(16 * lines), rig.buffer(16), lines / 2});
   EXPECT_EQ(rig.counter("fpga.bytes_read"), 64 * lines);
   const double bytes_a_second = 64.0 * lines / cycles * 250e6;
-  EXPECT_THAT(bytes_a_second, ::testing::AllOf(::testing::Gt(0.6 * 25.6e9), ::testing::Lt(25.6e9)));
+  EXPECT_THAT(bytes_a_second, ::testing::AllOf(::testing::Gt(0.75 * 64 * 250e6), ::testing::Le(64 * 250e6)));
 }
 
 TEST(Units, ACacheFetchesEachLineOnceAndIsEmptiedByALaunch) {
