@@ -24,13 +24,14 @@ std::string_view trimmed(std::string_view text) {
 
 std::optional<double> parse_real(std::string_view field) {
   if (field.starts_with('+') && !field.starts_with("+-")) field.remove_prefix(1);
-  const char* end = field.data() + field.size();
+  const char* start = field.data();
+  const char* end = start + field.size();
   double value = 0;
-  const auto [rest, error] = std::from_chars(field.data(), end, value);
+  const auto [rest, error] = std::from_chars(start, end, value);
   if (error != std::errc{}) return {};
   if (rest == end) return value;
   if (*rest != 'D' && *rest != 'd') return {};
-  return parse_real(std::string(field).replace(rest - field.data(), 1, "e"));  // Fortran's exponent
+  return parse_real(std::string(field).replace(rest - start, 1, "e"));  // Fortran's exponent
 }
 
 }  // namespace

@@ -39,7 +39,9 @@
 
 /* From clGetExtensionFunctionAddressForPlatform. The first two have nothing to do, since counters are always in a
    run's results. The third finds nothing. */
+/* NOLINTBEGIN(modernize-use-using): this is C too. */
 typedef cl_int (*clGetProfileInfoIntelFPGA_fn)(cl_event);
 typedef cl_int (*clGetProfileDataDeviceIntelFPGA_fn)(cl_device_id, cl_program, cl_bool, cl_bool, cl_bool, size_t, void*,
                                                      size_t*, cl_int*);
 typedef void* (*clGetBoardExtensionFunctionAddressIntelFPGA_fn)(const char*, cl_device_id);
+/* NOLINTEND(modernize-use-using) */
