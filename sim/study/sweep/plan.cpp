@@ -163,6 +163,7 @@ private:
       if (!taken.insert(name).second) throw Error("{}: the results already have a column '{}'", origin, name);
       return name;
     };
+    axes.reserve(plan_.axes.size());
     for (const Axis& axis : plan_.axes) axes.push_back(take(axis.name, root_.find("sweep")->origin));
     for (const Column& column : plan_.columns) metrics.push_back(take(column.name, column.origin));
 
