@@ -105,7 +105,7 @@ std::vector<PathDelay> critical_path(const Design& design) {
   add("the stall signal of the widest stage", std::sqrt(worst(design, widest_stall)), {0.001, 0.0075});
   add("the largest double-pumped memory", std::sqrt(worst(design, deepest_pumped_bank)), {0.17, 0.07});
   add("indexing an array in registers", worst(design, deepest_multiplexer), {0.5, 0.1});
-  add("logic from one iteration to the next", std::log2(std::max(1.0, worst(design, longest_feedback))), {0.21, 0.11});
+  add("logic from one iteration to the next", std::log2(std::max(1.0, worst(design, longest_feedback))), {0.2, 0.11});
   add("arbitration for global memory", std::log2(1 + global_units), {0.025, 0.054});
   add("arbitration for memory on the chip", std::log2(1 + with_style(Unit::Style::arbitrated)), {0.025, 0.018});
   add("ports of the constant cache", std::sqrt(with_style(Unit::Style::constant_cache)), {0.14, 0.33});
