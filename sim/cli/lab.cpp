@@ -84,6 +84,9 @@ bool run_lab_as_text(const lab::Course& course, lab::Fit fit) {
 void write_lab_page(std::filesystem::path path, const std::string& page) {
   const std::string extension = boost::to_lower_copy(path.extension().string());
   if (extension != ".html" && extension != ".htm") path /= "index.html";
+  // A course site is likely to have an index of its own.
+  if (exists(path) && read_file(path, gibibyte).find(R"(name="generator" content="triveni)") == std::string::npos)
+    throw Error("{} is not a page of triveni's, and would be lost; give --out another name", path.string());
   if (path.has_parent_path()) create_directories(path.parent_path());
   write_file(path, page);
   fmt::print("{}\n", path.string());

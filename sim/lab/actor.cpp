@@ -9,6 +9,12 @@ namespace triveni::lab {
 Actor::Actor(const Stage& stage, std::string name, Place place, Out* cache)
     : stage_(stage), name_(std::move(name)), kind_(kind_of(name_)), place_(place), cache_(cache) {}
 
+bool Actor::can_start(const Operation& operation) const {
+  constexpr std::size_t most_open_stores = 8;
+  const std::size_t open_stores = kind_ == AgentKind::core ? store_buffer_.size() : accesses_.size();
+  return !current_ && (operation.kind != Operation::Kind::store || open_stores < most_open_stores);
+}
+
 void Actor::start(const Operation& operation) {
   using enum Progressed::Stage;
   last_was_store_ = operation.kind == Operation::Kind::store;

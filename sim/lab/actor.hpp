@@ -34,6 +34,7 @@ public:
   // A buffered store is not over until the cache has it.
   bool is_finished() const { return !current_ && (!last_was_store_ || store_buffer_.empty()); }
 
+  bool can_start(const Operation& operation) const;
   void start(const Operation& operation);
   bool can_drain() const { return !store_buffer_.empty() && !draining_; }
   void drain();

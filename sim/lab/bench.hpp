@@ -22,7 +22,7 @@ public:
   void restart();
 
   // An agent waits for its loads, atomics and fences. Stores are buffered by cores, if the setup says so, and posted
-  // by devices. An eviction waits only for its line to be in a stable state.
+  // by devices, up to 8 at a time. An eviction waits only for its line to be in a stable state.
   bool can_start(const Operation& operation) const;
   // Every `deliver` that is possible now, oldest first, and then every `drain`.
   std::vector<Step> choices() const;

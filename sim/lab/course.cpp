@@ -4,6 +4,7 @@
 
 #include "sim/core/installation.hpp"
 #include "sim/protocol/compiler.hpp"
+#include "sim/system/choice.hpp"
 
 namespace triveni::lab {
 namespace {
@@ -18,6 +19,14 @@ std::vector<std::filesystem::path> yaml_files_in(const std::filesystem::path& fo
   return files;
 }
 
+Script checked_script(const YamlNode& map, const std::filesystem::path& folder) {
+  Script script = read_script(map, folder);
+  for (const auto& [key, table] : {std::pair{"protocol", script.setup.protocol}, {"compare", script.compare}}) {
+    if (const YamlNode* node = map.find(key)) at_place(node->origin, [&] { protocol::load(table); });
+  }
+  return script;
+}
+
 // A lesson's `bench` gives its scripts the keys that they do not have themselves.
 Script script_in(YamlNode map, const YamlNode& lesson, const std::filesystem::path& folder) {
   if (const YamlNode* bench = lesson.find("bench")) {
@@ -25,7 +34,7 @@ Script script_in(YamlNode map, const YamlNode& lesson, const std::filesystem::pa
       if (map.find(entry.key) == nullptr) map.children.push_back(entry);
     }
   }
-  return read_script(map, folder);
+  return checked_script(map, folder);
 }
 
 std::string take_text(YamlNode& map, std::string_view key) {
@@ -45,7 +54,7 @@ Lesson read_lesson(const std::filesystem::path& file) {
   const YamlNode root = read_lab_file(file);
   const std::filesystem::path folder = file.parent_path();
   if (root.find("experiments") == nullptr) {
-    Script script = read_script(root, folder);
+    Script script = checked_script(root, folder);
     if (script.title.empty()) script.title = file.stem();
     return {.title = script.title, .experiments = {{script}}};
   }

@@ -52,7 +52,7 @@ void Machine::on_transition(const protocol::Agent& agent, Address line, protocol
 
 bool Machine::can_start(const Operation& operation) const {
   if (is_broken_) return false;
-  if (operation.kind != Operation::Kind::evict) return !actor_named(operation.agent).current();
+  if (operation.kind != Operation::Kind::evict) return actor_named(operation.agent).can_start(operation);
   const std::size_t line = layout_.line_of(layout_.index_of(operation.variable));
   const Place place = place_named(place_of(operation.agent));
   return stations_[place].controller != nullptr && !state_at(place, line).transient;
@@ -60,11 +60,10 @@ bool Machine::can_start(const Operation& operation) const {
 
 bool Machine::matches(const Flight& flight, const MessagePattern& pattern) const {
   // The protocol's Read and a plain read differ only in case, but never join the same two places.
-  return (pattern.name.empty() || boost::iequals(pattern.name, flight.name)) &&
-         (pattern.from.empty() || pattern.from == stations_[flight.from].name) &&
+  return (pattern.from.empty() || pattern.from == stations_[flight.from].name) &&
          (pattern.to.empty() || pattern.to == stations_[flight.to].name) &&
          (pattern.variable.empty() || layout_.line_of(layout_.index_of(pattern.variable)) == flight.line) &&
-         wiring_->can_deliver(flight);
+         (pattern.name.empty() || boost::iequals(pattern.name, flight.name)) && wiring_->can_deliver(flight);
 }
 
 const Flight* Machine::find(const MessagePattern& pattern) const {
@@ -153,6 +152,9 @@ void Machine::check_values() {
 }
 
 void Machine::check_progress() {
+  // More than all agents and lines can have open under a sound table.
+  constexpr std::size_t most_in_flight = 200;
+  if (wiring_->flights().size() > most_in_flight) throw Error("livelock: messages multiply without end");
   if (!wiring_->flights().empty() || std::ranges::any_of(actors_, &Actor::can_drain)) return;
   const auto waiting = std::ranges::find_if(actors_, &Actor::has_open_requests);
   if (waiting != actors_.end()) throw Error("deadlock: {} waits, and no message is on its way", waiting->name());

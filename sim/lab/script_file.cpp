@@ -80,6 +80,7 @@ std::string variable_as_yaml(const Variable& variable) {
 
 std::vector<Variable> read_variables(const YamlNode& map) {
   std::vector<Variable> variables;
+  variables.reserve(map.children.size());
   for (const YamlNode& entry : map.children) {
     variables.push_back(map.kind == YamlNode::Kind::list ? Variable{entry.text()} : read_variable(entry));
   }
@@ -106,7 +107,8 @@ YamlNode read_lab_file(const std::filesystem::path& file) {
   YamlNode root = read_yaml(file);
   const YamlNode& format = protocol::require(root, "format");
   if (format.text() != std::to_string(script_format))
-    format.refuse("this version of triveni reads scripts and lessons of format {}, not {}", script_format, format.text());
+    format.refuse("this version of triveni reads scripts and lessons of format {}, not {}", script_format,
+                  format.text());
   return root;
 }
 

@@ -9,7 +9,7 @@ namespace {
 
 using Phrases = std::map<std::string_view, std::string_view>;
 
-// "{}" stands for the message that is sent.
+// "{}" stands for the message that is sent, or else for the event.
 const Phrases coherent_actions{{"allocate", "makes room for the line"},
                                {"remember", "counts the sender as a holder"},
                                {"forget", "strikes the sender from the holders"},
@@ -21,18 +21,18 @@ const Phrases coherent_actions{{"allocate", "makes room for the line"},
                                {"write_memory", "writes the line to memory"},
                                {"send", "sends {}"},
                                {"answer", "answers the device"},
-                               {"wait", "makes it wait"}};
+                               {"wait", "makes the {} wait"}};
 
 const Phrases fenced_actions{{"allocate", "makes room for the line"},
                              {"fetch", "asks the next level for it"},
-                             {"wait", "makes the request wait"},
+                             {"wait", "makes the {} wait"},
                              {"install", "takes the data"},
                              {"update", "updates its copy"},
                              {"write_back", "writes its dirty bytes back"},
                              {"read", "answers from its copy"},
                              {"write", "keeps the new bytes as dirty"},
                              {"operate", "performs the atomic on its copy"},
-                             {"forward", "passes the request on"}};
+                             {"forward", "passes the {} on"}};
 
 const Phrases event_phrases{{"load", "gets a load"},          {"store", "gets a store"},
                             {"atomic", "gets an atomic"},     {"evict", "must evict it"},
@@ -93,7 +93,18 @@ std::string reason_for(std::string condition) {
   return fmt::format("Since {}, it", as_list(guards));
 }
 
-Sentence tell(const Transitioned& event, const Machine& machine) {
+// One move brings a controller one request or message. Any further one for that line was waiting there.
+std::string cause_of(const std::string& trigger, bool follows_another) {
+  const bool can_wait =
+      trigger == "load" || trigger == "store" || trigger == "atomic" || !event_phrases.contains(trigger);
+  if (follows_another && can_wait) return fmt::format("tries the waiting {} again", trigger);
+  return event_phrases.contains(trigger) ? phrase_for(trigger, event_phrases) : "gets " + trigger;
+}
+
+Sentence tell(const Transitioned& event, const Machine& machine, const std::vector<Sentence>& earlier) {
+  const bool follows_another = std::ranges::any_of(earlier, [&](const Sentence& sentence) {
+    return sentence.transition && sentence.transition->place == event.place && sentence.transition->line == event.line;
+  });
   const Machine::Station& station = machine.stations()[event.place];
   const protocol::Controller& table = station.controller->table();
   const protocol::Case& taken = table.cases[event.transition.number];
@@ -102,14 +113,13 @@ Sentence tell(const Transitioned& event, const Machine& machine) {
   std::vector<std::string> deeds;
   for (const auto& [name, message] : actions_in(event.transition, table.role, machine.protocol())) {
     deeds.push_back(phrase_for(name, station.is(protocol::Role::fenced_cache) ? fenced_actions : coherent_actions));
-    if (message != nullptr) boost::replace_first(deeds.back(), "{}", with_doc(message->name, message->doc));
+    boost::replace_first(deeds.back(), "{}", message != nullptr ? with_doc(message->name, message->doc) : trigger);
   }
   const protocol::StateInfo& next = table.states[event.transition.next];
   deeds.push_back(event.transition.next == taken.state ? "stays in " + next.name
                                                        : "goes to " + with_doc(next.name, next.doc));
   return {fmt::format("{} has {} in {} and {}. {} {}.", station.name, machine.layout().lines()[event.line].name,
-                      table.states[taken.state].name,
-                      event_phrases.contains(trigger) ? phrase_for(trigger, event_phrases) : "gets " + trigger,
+                      table.states[taken.state].name, cause_of(trigger, follows_another),
                       reason_for(table.rows[taken.row].condition), as_list(deeds)),
           event};
 }
@@ -170,7 +180,7 @@ std::string headline_of(const Step& move, const Machine& machine) {
 std::vector<Sentence> story_of(const Step& move, const Machine& machine) {
   std::vector<Sentence> story;
   for (const auto& entry : machine.journal()) {
-    if (const auto* event = std::get_if<Transitioned>(&entry)) story.push_back(tell(*event, machine));
+    if (const auto* event = std::get_if<Transitioned>(&entry)) story.push_back(tell(*event, machine, story));
     if (const auto* event = std::get_if<Progressed>(&entry)) story.push_back(tell(*event));
     if (const auto* flight = std::get_if<Flight>(&entry)) {
       if (std::optional<Sentence> sentence = tell(*flight, machine)) story.push_back(std::move(*sentence));

@@ -20,7 +20,7 @@ public:
   Callback<void(Message&)> on_response;
 
 private:
-  void receive(Message& response) { on_response(response); }
+  void receive(Message& response) const { on_response(response); }
 
   FanOut out_{this, "out", {method<&Outlets::receive>(this)}};
 };

@@ -79,7 +79,7 @@ class Browser:
             event = json.loads(entry["message"])["message"]
             if event["method"] == "Network.requestWillBeSent":
                 url = event["params"]["request"]["url"].partition("#")[0]
-                if not url.startswith((self._page or "data:", "data:")):
+                if not url.startswith((str(self._page).partition("#")[0], "data:")):
                     found.append(f"a request for {url}")
         return found
 

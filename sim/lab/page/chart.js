@@ -2,7 +2,7 @@
 'use strict';
 
 const chart_row = 34;
-const chart_rows_at_most = 80;
+const chart_rows_at_most = 48;
 
 /**
  * In percent, so that the chart fits any width.
@@ -44,7 +44,11 @@ function changes_in(shown, y) {
 function label_in(shown, y, kind) {
   if (shown.delivered === null) {
     const text = shown.move.startsWith('drain') ? 'drain' : shown.headline.slice(shown.agent.length + 1);
-    return anchored(column_of(place_of(shown.agent)), y - 4, shape('text', {class: `operation ${kind}`}, text));
+    const place = place_of(shown.agent);
+    // At the edges, it must not be cut off.
+    const side = text.length < 9 ? 0 : Number(place === trace().places.length - 1) - Number(place === 0);
+    return anchored(column_of(place), y - 4,
+      shape('text', {class: 'operation', x: 26 * side, 'text-anchor': ['start', 'middle', 'end'][side + 1]}, text));
   }
   const message = trace().messages[shown.delivered];
   const is_rightward = message.from < message.to;
@@ -58,7 +62,7 @@ function draw_chart() {
   const first = Math.max(1, session.cursor - chart_rows_at_most + 1);
   /** @param {number} index */
   const y_of = index => 22 + Math.max(index - first, -1) * chart_row;
-  const height = Math.max(300, y_of(session.cursor) + 62);
+  const height = Math.max(part('chart').clientHeight, y_of(session.cursor) + 54);
 
   const rows = frames.slice(first, session.cursor + 1).map((shown, offset) => {
     const y = y_of(first + offset);

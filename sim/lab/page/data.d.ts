@@ -1,6 +1,6 @@
 // What sim/lab/web writes. Numbers that stand for places, lines, states, rules, messages and frames are indices.
 
-interface Variable { initial: number | string; memory?: string; beside?: string }
+interface Variable { name: string; initial: number | string; memory?: string; beside?: string }
 
 interface Script {
   title: string;
@@ -8,7 +8,7 @@ interface Script {
   protocol: string;
   compare: string;
   agents: string[];
-  variables: Record<string, Variable>;
+  variables: Variable[];
   store_buffers: boolean;
   probe_filter: boolean;
   coherent_gpu: boolean;

@@ -4,9 +4,9 @@
 /** @type {Lesson[]} */
 const lessons = course.free_bench === null ? course.lessons : [...course.lessons, {
   title: 'Free bench',
-  text: ['Choose a protocol, and under *Machine* the agents and variables. Then click operations in the table, or ' +
-    'type them under *Script*. They go in at the move that you are looking at.',
-  'For a race, untick *Run to the end*, begin two operations, and click the messages in flight in the order you like.'],
+  text: ['Choose a protocol, and under *Change the machine* the agents and variables. Then click operations in the ' +
+    'table, or type them under *Script*. They go in at the move that you are looking at.',
+  'For a race, untick *Complete operations*, begin two, and click the messages in flight in any order.'],
   experiments: [course.free_bench],
   exercises: [],
 }];
@@ -79,5 +79,8 @@ function draw_result() {
   const is_unchanged = essence(script) === essence(trace().script);
   const has_held = trace().outcomes.every(({verdict}) => verdict !== 'failed');
   const is_shown = result !== '' && is_unchanged && has_held && session.cursor === last_frame();
-  refill(part('result'), is_shown ? [strong('Result: '), marked_up(result)] : null);
+  const {experiments} = lessons[session.lesson];
+  const next = experiments.indexOf(session.experiment) + 1;
+  const onwards = experiments[next] ? link_to(session.lesson, next, `Next: ${experiments[next].script.title}`) : null;
+  refill(part('result'), is_shown ? [strong('Result: '), marked_up(result), ' ', onwards] : null);
 }

@@ -1,15 +1,34 @@
 // The machine at the cursor: what has just happened, who has which line, and what is in flight.
 'use strict';
 
+/**
+ * A fault or a failed expectation stays in view once it is past, since stepping by operation may jump over it.
+ * @returns {Content}
+ */
+function alarms() {
+  const {frames, outcomes, script} = trace();
+  const first_fault = frames.findIndex(({faults}) => faults.length > 0);
+  const failed = outcomes.findIndex(({verdict}) => verdict === 'failed');
+  /** @param {number} at @param {string} title @param {string} text */
+  const alarm = (at, title, text) => element('p', {class: 'fault'}, strong(`✗ ${title}`), at === session.cursor ? ': '
+    : [' ', control(`at move ${at}`, `Go to move ${at}`, () => go_to(at), {class: 'small'}), ' '], text);
+  if (frame().faults.length > 0) return frame().faults.map(fault => alarm(session.cursor, 'Fault', fault));
+  if (first_fault >= 0 && (session.cursor === 0 || session.cursor > first_fault)) {
+    return alarm(first_fault, 'Fault', session.cursor === 0 ? '' : frames[first_fault].faults[0]);
+  }
+  if (failed < 0 || outcomes[failed].last_frame > session.cursor) return null;
+  const {last_frame: at, found} = outcomes[failed];
+  return alarm(at, 'Not as expected', `“${script.steps[failed]}” found ${found}`);
+}
+
 function draw_story() {
-  const {headline, story, faults} = frame();
+  const {headline, story} = frame();
   const hint = course.is_static || last_frame() > 0 ? 'Press → for the next message, or Shift+→ for a whole operation.'
     : 'Click an operation in the table, or type one under Script.';
   refill(part('story'), [
     element('h3', {}, element('span', {class: 'count'}, `${session.cursor} of ${last_frame()}`), ' ', headline),
     session.cursor === 0 ? note(hint) : null,
-    story.map(({text, warns}) => element('p', warns ? {class: 'stale'} : {}, warns ? '⚠ ' : '', text)),
-    faults.map(fault => element('p', {class: 'fault'}, strong('✗ Fault: '), fault)),
+    story.map(({text, warns}) => element('p', warns ? {class: 'stale'} : {}, warns ? '⚠ ' : '', text)), alarms(),
   ]);
 }
 
@@ -17,7 +36,7 @@ function draw_story() {
 function fresh_value() {
   const {steps, variables} = trace().script;
   const stored = steps.map(step => Number((step.match(/ (?:store|swap) \w+ (-?\d+)/) || [])[1]) || 0);
-  return (largest([0, ...stored, ...Object.values(variables).map(variable => Number(variable.initial))]) + 1) % 2 ** 31;
+  return (largest([0, ...stored, ...variables.map(variable => Number(variable.initial))]) + 1) % 2 ** 31;
 }
 
 /** @param {string} label @param {string} step */
@@ -60,9 +79,9 @@ function line_cell(place, line) {
 /** @param {string} agent */
 function fences_of(agent) {
   if (course.is_static) return null;
-  if (!agent.startsWith('cu')) return element('div', {class: 'operations'}, operation('fence', `${agent} fence`));
-  return ['device', 'system'].map(scope => element('div', {class: 'operations'}, element('span', {}, scope),
-    operation('acquire', `${agent} acquire ${scope}`), operation('release', `${agent} release ${scope}`)));
+  const fences = agent.startsWith('cu') ? ['acquire', 'release'] : ['fence'];
+  return element('div', {class: 'operations'}, fences.map(fence =>
+    operation(fence, `${agent} ${fence}${agent.startsWith('cu') ? ` ${session.scope}` : ''}`)));
 }
 
 /** @param {string} agent @param {boolean} is_named */
@@ -71,9 +90,9 @@ function agent_status(agent, is_named) {
   const has_buffer = trace().script.store_buffers && agent.startsWith('core');
   /** @param {string} label @param {string} text */
   const fact = (label, text) => element('div', {class: 'fact'}, label, ' ', element('b', {class: label}, text));
-  return element('div', {'data-agent': agent}, is_named ? strong(agent) : null,
+  return element('div', {class: 'agent', 'data-agent': agent}, is_named ? strong(agent) : null,
     fact('read', read.join(', ') || '–'), has_buffer ? fact('buffer', buffer.join(', ') || 'empty') : null,
-    fact('awaits', waits || '–'), fences_of(agent));
+    waits ? fact('awaits', waits) : null, fences_of(agent));
 }
 
 /** @param {string} name */
@@ -85,10 +104,13 @@ function role_of(name) {
 
 function draw_machine() {
   const {places, lines, script} = trace();
+  /** @param {string} name */
+  const is_narrow = name => ['memory', 'bridge'].includes(name);
   const has_devices = script.agents.some(agent => !agent.startsWith('core'));
   refill(part('machine'), element('table', {},
     element('thead', {}, element('tr', {}, element('th', {scope: 'col'}, 'line'), places.map(({name}) =>
-      element('th', {scope: 'col'}, name, ' ', element('small', {}, role_of(name)))))),
+      element('th', {scope: 'col', class: is_narrow(name) ? 'narrow' : ''}, name, ' ',
+        element('small', {}, role_of(name)))))),
     element('tbody', {}, lines.map(({name, memory}, line) => element('tr', {},
       element('th', {scope: 'row'}, name, has_devices ? element('small', {class: 'block'}, memory) : null),
       places.map((_, place) => line_cell(place, line))))),

@@ -32,8 +32,10 @@ function draw_frame() {
     for (const [id, , , target] of transport) {
       part(id).setAttribute('aria-disabled', String(target() === session.cursor));
     }
-    [draw_story, draw_result, draw_machine, draw_flights, draw_diagram, draw_chart, mark_script]
-      .forEach(draw => draw());
+    [draw_story, draw_result, draw_machine, draw_flights].forEach(draw => draw());
+    // It never shrinks while the student steps, so that what lies below it stays still.
+    part('board').style.minHeight = `${part('board').offsetHeight}px`;
+    [draw_diagram, draw_chart, mark_script].forEach(draw => draw());
   });
 }
 
@@ -41,6 +43,7 @@ function draw_everything() {
   keeping_focus(() => {
     draw_lesson();
     if (!session.played) return;
+    part('board').style.minHeight = '';
     refill(part('title'), trace().script.title);
     refill(part('about'), marked_up(trace().script.note));
     refill(part('legend'), state_legend());
@@ -82,9 +85,9 @@ function command_line() {
 /** @param {string} id @param {Record<string, string | number>} attributes */
 const slot = (id, attributes = {}) => element('div', {id, ...attributes});
 
-/** @param {string} kind @param {Content} heading @param {Content[]} content */
-const panel = (kind, heading, ...content) =>
-  element('section', {class: `panel ${kind}`}, element('div', {class: 'heading'}, heading), content);
+/** @param {Content} heading @param {Content[]} content */
+const panel = (heading, ...content) =>
+  element('section', {class: 'panel'}, element('div', {class: 'heading'}, heading), content);
 
 function help() {
   const keys = [['← →', 'one message'], ['Shift+← →', 'one operation'], ['Home End', 'start, end'],
@@ -92,44 +95,46 @@ function help() {
   const steps = ['core0 load x', 'core0 store x 1', 'fpga add x 1', 'core0 swap x 2', 'core0 evict x', 'core0 fence',
     'cu0 load x device', 'cu0 acquire device', 'cu0 release system', 'start core1 store x 2', 'drain core0',
     'deliver GetM from core1', 'settle', 'expect core0 x is M'];
-  return element('footer', {},
+  return element('div', {class: 'help'},
+    element('p', {}, 'In the sequence chart, a thick arrow carries data and a dashed one is still in flight.'),
     element('p', {}, keys.map(([key, meaning]) => element('span', {}, element('kbd', {}, key), ` ${meaning} `))),
     course.is_static ? element('p', {}, 'These runs were recorded from the simulator. ', code('triveni lab'),
       ' also takes operations of your own.') : element('p', {}, 'Steps: ', steps.map(step => [code(step), ' '])));
 }
 
 function bench() {
-  const runs_to_end = toggle('Run to the end', session.runs_to_end, on => (session.runs_to_end = on));
-  runs_to_end.title = 'Untick it to stop after the first move of each operation that you add';
-  return element('main', {},
+  const completes = toggle('Complete operations', session.completes, on => (session.completes = on));
+  completes.title = 'Untick it to stop after the first move of each operation that you add';
+  const setup = element('details', {id: 'machine-setup'}, element('summary', {}, 'Change the machine'), slot('setup'));
+  return element('div', {class: 'bench'},
     element('div', {class: 'top'}, element('h2', {id: 'title'}), slot('protocols')),
-    element('p', {id: 'about'}),
-    course.is_static ? null :
-      element('details', {id: 'machine-setup'}, element('summary', {}, 'Machine'), slot('setup')),
-    element('div', {id: 'transport'}, transport.map(([id, label, name, target]) =>
-      control(label, name, () => session.played && go_to(target()), {id})), course.is_static ? null : runs_to_end,
-    slot('legend'), slot('problem', {role: 'alert'})),
-    element('div', {class: 'panels'},
-      element('section', {class: 'panel state-of-machine', 'aria-label': 'The machine'}, slot('machine'),
-        element('div', {class: 'in-flight'}, element('h3', {}, 'In flight'), slot('flights'))),
-      element('section', {class: 'panel telling', 'aria-live': 'polite', 'aria-label': 'What happened', tabindex: 0},
-        slot('result'), slot('story')),
-      panel('sequence', element('h3', {}, 'Sequence'), slot('chart-heads'), slot('chart', {tabindex: 0})),
-      panel('states', [element('h3', {id: 'diagram-title'}), slot('diagram-picker')], slot('diagram'),
-        slot('rules', {tabindex: 0})),
-      panel('script', [element('h3', {}, 'Script'), slot('script-tools')], course.is_static ? null : command_line(),
-        element('ol', {id: 'steps'})),
-      panel('traffic', element('h3', {}, 'Traffic of the whole script'), slot('traffic'))),
-    help());
+    element('div', {class: 'top'}, element('p', {id: 'about'}), slot('traffic-summary')),
+    element('div', {id: 'transport'},
+      transport.map(([id, label, name, target]) => control(label, name, () => session.played && go_to(target()), {id})),
+      course.is_static ? null : [completes, slot('scope'), setup], slot('problem', {role: 'alert'})),
+    element('section', {id: 'board', class: 'panel', 'aria-label': 'The machine'}, slot('machine'),
+      element('div', {class: 'in-flight'}, element('h3', {}, 'In flight'), slot('flights'), slot('legend'))),
+    element('section', {class: 'panel telling', 'aria-live': 'polite', 'aria-label': 'What happened'},
+      slot('result'), slot('story')),
+    element('div', {class: 'two pictures'},
+      panel(element('h3', {}, 'Sequence'), slot('chart-heads'), slot('chart', {tabindex: 0})),
+      panel([element('h3', {id: 'diagram-title'}), slot('diagram-picker')], slot('diagram'),
+        slot('rules', {tabindex: 0}))));
 }
 
 append(document.body, [
   element('header', {}, element('h1', {}, element('span', {}, 'triveni'), ' coherence lab'),
     element('nav', {id: 'lessons', 'aria-label': 'Lessons'}, lessons.length === 1 ? [] : lessons.map((lesson, index) =>
       link_to(index, 0, [index < course.lessons.length ? element('b', {}, `${index + 1} `) : null, lesson.title])))),
-  element('div', {class: 'columns'}, element('aside', {id: 'lesson', 'aria-label': 'Lesson'}), bench()),
+  element('aside', {}, element('section', {id: 'lesson', 'aria-label': 'Lesson'}),
+    panel([element('h3', {}, 'Script'), slot('script-tools')], element('ol', {id: 'steps'}),
+      course.is_static ? null : command_line())),
+  element('main', {}, bench(), element('div', {class: 'two'},
+    panel(element('h3', {}, 'Traffic of the whole script'), slot('traffic')),
+    panel(element('h3', {}, 'Help'), help()))),
 ]);
 part('steps').addEventListener('click', on_step_click);
 document.addEventListener('keydown', on_key);
+window.addEventListener('resize', draw_frame);
 window.addEventListener('hashchange', open_address);
 open_address();

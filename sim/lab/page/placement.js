@@ -7,15 +7,19 @@
  */
 const turn = (a, b, c) => (b.x - a.x) * (c.y - a.y) - (b.y - a.y) * (c.x - a.x);
 
-/** @param {Point} point @param {Point} a @param {Point} b */
-function lies_across(point, a, b) {
+/**
+ * An edge through a state costs much, and one that grazes it a little.
+ * @param {Point} point @param {Point} a @param {Point} b
+ */
+function cost_of_passing(point, a, b) {
   const length = (b.x - a.x) ** 2 + (b.y - a.y) ** 2;
   const along = (point.x - a.x) * (b.x - a.x) + (point.y - a.y) * (b.y - a.y);
-  return along > 0 && along < length && turn(a, b, point) ** 2 < 0.11 * length;
+  const distance = turn(a, b, point) ** 2 / length;
+  return along <= 0 || along >= length || distance > 0.21 ? 0 : distance < 0.11 ? 12 : 3;
 }
 
 /**
- * Crossings, edges through states and long edges all cost.
+ * Long edges and crossings cost too.
  * @param {Point[]} points @param {number[][]} edges
  */
 function untidiness(points, edges) {
@@ -24,7 +28,7 @@ function untidiness(points, edges) {
     const a = points[edges[index][0]];
     const b = points[edges[index][1]];
     cost += Math.sqrt((b.x - a.x) ** 2 + (b.y - a.y) ** 2);
-    for (const point of points) cost += lies_across(point, a, b) ? 8 : 0;
+    for (const point of points) cost += cost_of_passing(point, a, b);
     for (let other = 0; other < index; other += 1) {
       const c = points[edges[other][0]];
       const d = points[edges[other][1]];

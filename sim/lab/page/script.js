@@ -57,6 +57,9 @@ function draw_traffic() {
       element('th', {scope: 'row'}, name), counts.map(count => element('td', {}, element('b', {}, String(count)),
         element('span', {class: 'bar', style: `width: ${(60 * count) / most}%`}))));
   });
+  const totals = runs.map((run, index) => `${run.totals[0][1]} under ${[protocol, compare][index]}`).join(', ');
+  refill(part('traffic-summary'), other ? control(`Messages: ${totals} ↓`, 'Show the traffic',
+    () => part('traffic').scrollIntoView({block: 'nearest'}), {class: 'small'}) : null);
   refill(part('traffic'), element('table', {},
     element('thead', {}, element('tr', {}, element('td'), [protocol, compare].slice(0, runs.length).map(name =>
       element('th', {scope: 'col'}, name)))),

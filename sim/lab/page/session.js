@@ -11,10 +11,11 @@ const session = {
   /** @type {Played} */
   played: /** @type {any} */ (null),
   cursor: 0,
-  /** @type {{played: Played, cursor: number}[]} */
+  /** @type {{lesson: number, experiment: Experiment, played: Played, cursor: number}[]} */
   earlier: [],
   problem: '',
-  runs_to_end: true,
+  completes: true,
+  scope: 'device',
   /** @type {Promise<unknown>} */
   queue: Promise.resolve(),
   requests: 0,
@@ -33,10 +34,15 @@ const taken_in = shown => shown.story.flatMap(sentence => (sentence.taken ? [sen
 /** @param {Trace} run @returns {Played} */
 const recorded = run => ({trace: run, tables: course.tables});
 
-/** @param {Script} script @param {{insert?: string, after?: number}} edit @returns {Promise<Played>} */
-async function play(script, edit = {}) {
-  const runs = session.experiment.runs;
-  if (runs) return {...recorded({...runs[script.protocol], script}), other: runs[script.compare]};
+/**
+ * @param {Experiment} experiment @param {Script} script @param {{insert?: string, after?: number}} edit
+ * @returns {Promise<Played>}
+ */
+async function play({runs}, script, edit = {}) {
+  if (runs) {
+    const run = runs[script.protocol];
+    return {...recorded({...run, script: {...run.script, compare: script.compare}}), other: runs[script.compare]};
+  }
   const response = await fetch('play', {method: 'POST', body: JSON.stringify({script, ...edit})}).catch(() => {
     throw new Error('The lab is not running. Start “triveni lab” again, and open the address that it prints.');
   });
@@ -62,24 +68,30 @@ function change(work) {
   return done;
 }
 
+function present() {
+  const {lesson, experiment, played, cursor} = session;
+  return {lesson, experiment, played, cursor};
+}
+
 /** @param {Played} played @param {number} cursor */
-function adopt(played, cursor) {
-  if (session.played) session.earlier.push({played: session.played, cursor: session.cursor});
-  if (session.earlier.length > 50) session.earlier.shift();
-  session.played = played;
-  session.cursor = Math.min(cursor, last_frame());
+function adopt(played, cursor, lesson = session.lesson, experiment = session.experiment) {
+  const {earlier} = session;
+  if (session.played) earlier.push(present());
+  if (earlier.length > 50) earlier.shift();
+  Object.assign(session, {lesson, experiment, played, cursor: Math.min(cursor, played.trace.frames.length - 1)});
+  // The free bench keeps its script while the student looks at a lesson.
+  if (experiment === course.free_bench) experiment.script = played.trace.script;
 }
 
 /** @param {number} lesson @param {Experiment} experiment */
-const open_experiment = (lesson, experiment) => change(async () => {
-  Object.assign(session, {lesson, experiment});
-  adopt(await play(experiment.script), 0);
-});
+const open_experiment = (lesson, experiment) =>
+  change(async () => adopt(await play(experiment, experiment.script), 0, lesson, experiment));
 
 /** @param {(script: Script) => Partial<Script>} edit */
 const edit_script = edit => change(async () => {
   const was_at_end = session.cursor === last_frame();
-  adopt(await play({...trace().script, ...edit(trace().script)}), was_at_end ? Infinity : session.cursor);
+  const script = {...trace().script, ...edit(trace().script)};
+  adopt(await play(session.experiment, script), was_at_end ? Infinity : session.cursor);
 });
 
 /**
@@ -87,9 +99,9 @@ const edit_script = edit => change(async () => {
  * @param {string} step
  */
 const insert = step => change(async () => {
-  const played = await play(trace().script, {insert: step, after: session.cursor});
+  const played = await play(session.experiment, trace().script, {insert: step, after: session.cursor});
   const [first, last] = played.inserted || [0, 0];
-  adopt(played, session.runs_to_end ? last : first);
+  adopt(played, session.completes ? last : first);
 });
 
 const undo = () => change(() => {

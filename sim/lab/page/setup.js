@@ -17,25 +17,31 @@ function draw_protocols() {
   ]);
 }
 
-/** @param {string} name @param {Variable} variable */
-const edit_variable = (name, variable) => edit_script(({variables}) => ({variables: {...variables, [name]: variable}}));
+/** @param {Variable} changed */
+const edit_variable = changed => edit_script(({variables}) =>
+  ({variables: variables.map(variable => (variable.name === changed.name ? changed : variable))}));
 
 /** @param {string} name */
 const remove_variable = name => edit_script(({variables}) => ({
-  variables: Object.fromEntries(Object.entries(variables).filter(([other]) => other !== name)
-    .map(([other, variable]) => [other, variable.beside === name ? {initial: variable.initial} : variable])),
+  variables: variables.filter(variable => variable.name !== name)
+    .map(variable => (variable.beside === name ? {...variable, beside: undefined} : variable)),
 }));
 
-/** @param {[string, Variable]} entry @param {number} index @param {[string, Variable][]} entries */
-function variable_editor([name, variable], index, entries) {
-  const own = ['snooped', 'cached', 'uncached'].map(memory => `own line, ${memory}`);
-  const shared = entries.slice(0, index).map(([other]) => `beside ${other}`);
-  const initial = element('input', {type: 'number', value: variable.initial, 'aria-label': `Initial value of ${name}`});
-  initial.addEventListener('change', () => edit_variable(name, {...variable, initial: initial.value}));
-  const chosen = variable.beside ? `beside ${variable.beside}` : `own line, ${variable.memory}`;
-  return element('span', {class: 'variable'}, code(name), '=', initial,
-    picker(`Line of ${name}`, [...own, ...shared], chosen, option => edit_variable(name,
-      {initial: variable.initial, [own.includes(option) ? 'memory' : 'beside']: option.split(' ').pop()})),
+const add_variable = () => edit_script(({variables}) => {
+  const name = variable_names.find(unused => variables.every(variable => variable.name !== unused)) || 'x';
+  return {variables: [...variables, {name, initial: 0}]};
+});
+
+/** @param {Variable} variable @param {number} index @param {Variable[]} variables */
+function variable_editor(variable, index, variables) {
+  const {name, initial, memory, beside} = variable;
+  const own = ['snooped', 'cached', 'uncached'].map(type => `own line, ${type}`);
+  const shared = variables.slice(0, index).map(other => `beside ${other.name}`);
+  const value = element('input', {type: 'number', value: initial, 'aria-label': `Initial value of ${name}`});
+  value.addEventListener('change', () => edit_variable({...variable, initial: value.value}));
+  return element('span', {class: 'variable'}, code(name), '=', value,
+    picker(`Line of ${name}`, [...own, ...shared], beside ? `beside ${beside}` : `own line, ${memory}`, option =>
+      edit_variable({name, initial, [own.includes(option) ? 'memory' : 'beside']: option.split(' ').pop()})),
     control('×', `Remove ${name}`, () => remove_variable(name), {class: 'remove'}));
 }
 
@@ -43,8 +49,13 @@ function draw_setup() {
   draw_protocols();
   if (course.is_static) return;
   const {script} = trace();
+  const scopes = picker('Scope of fences', ['work_group', 'device', 'system'], session.scope, scope => {
+    session.scope = scope;
+    draw_frame();
+  });
+  const has_gpu = script.agents.some(agent => agent.startsWith('cu'));
+  refill(part('scope'), has_gpu ? element('label', {}, 'Scope', scopes) : null);
   const agents = Array.from(new Set([...usual_agents, ...script.agents])).sort();
-  const unused = variable_names.find(name => !(name in script.variables)) || 'x';
   /** @type {[string, 'store_buffers' | 'probe_filter' | 'coherent_gpu'][]} */
   const switches = [['Store buffers', 'store_buffers'], ['Probe filter', 'probe_filter'],
     ['Coherent GPU L2', 'coherent_gpu']];
@@ -55,7 +66,6 @@ function draw_setup() {
       ({agents: agents.filter(other => (other === agent ? on : now.agents.includes(other)))}))))),
     group('Hardware', switches.map(([label, key]) =>
       toggle(label, script[key], on => edit_script(() => ({[key]: on}))))),
-    group('Variables', Object.entries(script.variables).map(variable_editor),
-      control('Add', 'Add a variable', () => edit_variable(unused, {initial: 0}))),
+    group('Variables', script.variables.map(variable_editor), control('Add', 'Add a variable', add_variable)),
   ]);
 }

@@ -28,8 +28,8 @@ function state_shape(state, scale = 1) {
 function state_legend() {
   /** @type {[State['access'], boolean, string][]} */
   const kinds = [['write', false, 'may write'], ['read', false, 'may read'], ['none', false, 'no access'],
-    ['fenced', false, 'copy that takes no probes'], ['none', true, 'in transit']];
-  const states = Object.values(trace().places).flatMap((_, place) => (table_at(place) || {states: []}).states);
+    ['fenced', false, 'GPU copy'], ['none', true, 'in transit']];
+  const states = trace().places.flatMap((_, place) => (table_at(place) || {states: []}).states);
   return element('ul', {class: 'key', 'aria-label': 'Kinds of state'},
     kinds.filter(([access]) => states.some(state => state.access === access)).map(([access, transient, doc]) =>
       element('li', {}, state_badge({name: '\u00a0', doc, access, transient}), doc)));

@@ -90,7 +90,7 @@ private:
 
 void accept_next(tcp::acceptor& acceptor, const Routes& routes) {
   acceptor.async_accept([&](error_code error, tcp::socket socket) {
-    if (!error) socket.set_option(tcp::no_delay(true), error);
+    if (!error) error = socket.set_option(tcp::no_delay(true), error);
     if (!error) std::make_shared<Connection>(std::move(socket), routes)->read();
     accept_next(acceptor, routes);
   });

@@ -116,10 +116,25 @@ YamlNode as_yaml(const Json& json, const std::string& key = {}) {
   return node;
 }
 
+// They come as a list, since an object would not keep their order.
+YamlNode variables_from(Json list) {
+  YamlNode map = as_yaml(Json::object(), "variables");
+  for (Json& variable : list) {
+    const std::string name = variable.at("name");
+    variable.erase("name");
+    map.children.push_back(as_yaml(variable, name));
+  }
+  return map;
+}
+
 // A step may name an agent or a variable that has just been removed. It is then left out, and counted.
 Script script_from(Json json, const Shelf& shelf, std::size_t& left_out) {
   const Json steps = std::exchange(json.at("steps"), Json::array());
-  Script script = read_script(as_yaml(json), {});
+  const YamlNode variables = variables_from(json.at("variables"));
+  json.erase("variables");
+  YamlNode map = as_yaml(json);
+  map.children.push_back(variables);
+  Script script = read_script(map, {});
   script.setup.protocol = shelf.protocol_of(json.at("protocol"));
   if (!script.compare.empty()) script.compare = shelf.protocol_of(json.at("compare"));
   for (const Json& step : steps) {

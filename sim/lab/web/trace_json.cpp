@@ -99,22 +99,23 @@ Json outcome_json(const StepOutcome& outcome) {
 
 std::string_view name_of_memory(MemoryType type) { return memory_type_names.at(static_cast<std::size_t>(type)); }
 
+Json variable_json(const Variable& variable) {
+  Json json{{"name", variable.name}, {"initial", variable.initial}};
+  if (variable.beside.empty()) json["memory"] = name_of_memory(variable.memory);
+  if (!variable.beside.empty()) json["beside"] = variable.beside;
+  return json;
+}
+
 }  // namespace
 
 Json script_json(const Script& script, Shelf& shelf) {
   const Setup& setup = script.setup;
-  Json variables = Json::object();
-  for (const Variable& variable : setup.variables) {
-    Json& entry = variables[variable.name] = {{"initial", variable.initial}};
-    if (variable.beside.empty()) entry["memory"] = name_of_memory(variable.memory);
-    if (!variable.beside.empty()) entry["beside"] = variable.beside;
-  }
   return {{"title", script.title},
           {"note", script.note},
           {"protocol", shelf.label_for(setup.protocol)},
           {"compare", script.compare.empty() ? "" : shelf.label_for(script.compare)},
           {"agents", setup.agents},
-          {"variables", std::move(variables)},
+          {"variables", array_of(setup.variables, variable_json)},
           {"store_buffers", setup.store_buffers},
           {"probe_filter", setup.probe_filter},
           {"coherent_gpu", setup.coherent_gpu},

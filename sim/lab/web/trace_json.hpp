@@ -8,7 +8,7 @@
 
 namespace triveni::lab {
 
-using Json = nlohmann::ordered_json;
+using Json = nlohmann::json;
 
 Json script_json(const Script& script, Shelf& shelf);
 // Adds the tables of its controllers to `tables`, which traces may share.
