@@ -11,12 +11,15 @@ constexpr Cycle repeat_cycles = 20;      // the microcode around the steps of a 
 constexpr std::uint32_t wary_slices = 64;
 constexpr std::uint32_t wary_fraction = 4;
 
+const x86::Block* block_at(std::uint64_t word) { return reinterpret_cast<const x86::Block*>(word); }
+
 }  // namespace
 
 Core::Core(const Design& design, Statistics& statistics, Module& module, Out& socket, Callback<void()> done)
     : design_(design),
       statistics_(statistics),
       cpu_(socket.owner()),
+      number_(socket.index()),
       done_(done),
       caches_(design, statistics, module, socket, method<&Core::on_arrival>(this)),
       predictor_(design, module.branch_tables),
@@ -88,11 +91,26 @@ void Core::execute_slice() {
   statistics_.instructions += slice_.instructions;
   statistics_.atomics += slice_.end == x86::SliceEnd::atomic ? 1 : 0;
   statistics_.contended_accesses += slice_.end == x86::SliceEnd::access ? 1 : 0;
+  if (!cpu_.simulation().observers().of_accesses.empty()) report_accesses();
+}
+
+void Core::report_accesses() const {
+  for (auto log = slice_.log; !log.empty(); log = log.subspan(1 + block_at(log.front())->accesses)) {
+    for (const Operation& operation : DecodedBlock::of(*block_at(log.front())).operations) {
+      if (!(operation.loads || operation.stores) || operation.prefetches) continue;
+      const AccessRecord access{.address = log[1 + operation.word] + operation.offset,
+                                .bytes = operation.bytes,
+                                .reads = operation.loads,
+                                .writes = operation.stores,
+                                .core = number_,
+                                .pc = operation.pc};
+      for (Observer* observer : cpu_.simulation().observers().of_accesses) observer->accessed(access);
+    }
+  }
 }
 
 // Returns false if it has to wait for a miss.
 bool Core::dispatch_slice() {
-  const auto block_at = [](std::uint64_t word) { return reinterpret_cast<const x86::Block*>(word); };
   for (auto& log = slice_.log; !log.empty();) {
     const x86::Block& block = *block_at(log.front());
     const DecodedBlock& decoded = DecodedBlock::of(block);

@@ -20,6 +20,7 @@ private:
   void on_arrival(When promised, Cycle cycle);
   When next_step();
   void execute_slice();
+  void report_accesses() const;
   bool dispatch_slice();
   bool start_block(const x86::Block& block, const DecodedBlock& decoded);
   void finish_block(const x86::Block& block, const DecodedBlock& decoded, Address next);
@@ -29,6 +30,7 @@ private:
   const Design& design_;
   Statistics& statistics_;
   Model& cpu_;
+  std::uint32_t number_;
   Callback<void()> done_;
   Event step_{method<&Core::step>(this)};
   FirstLevel caches_;

@@ -22,6 +22,7 @@ LoadStoreUnit::LoadStoreUnit(Job& job, Station& station, const Unit& design, std
 void LoadStoreUnit::reset() {
   buffer_ = {};
   restart_stream(endless);
+  is_observed_ = !context_.model.simulation().observers().of_accesses.empty();
   std::ranges::fill(own_tags_, no_line);
 }
 
@@ -53,12 +54,23 @@ void LoadStoreUnit::access_slowly(Address address, std::span<std::byte> value, b
 
 void LoadStoreUnit::touch(Address address, std::uint64_t bytes) {
   const bool is_on_chip = design_.style >= Unit::Style::stall_free;
+  if (is_observed_ && !is_on_chip) report(address, bytes);
   for (Address line = line_of(address); line < address + bytes; line += line_bytes) {
     if (line != recent_line_ && job_.is_timed && !is_on_chip && !hits(line)) {
       design_.style == Unit::Style::streaming ? stream(line) : join_burst(line);
     }
     recent_line_ = line;
   }
+}
+
+void LoadStoreUnit::report(Address address, std::uint64_t bytes) const {
+  const std::string source = context_.design.program.source_of(stall_.place);
+  const AccessRecord access{.address = address,
+                            .bytes = bytes,
+                            .reads = design_.kind != Kind::store,
+                            .writes = design_.kind != Kind::load,
+                            .source = source};
+  for (Observer* observer : context_.model.simulation().observers().of_accesses) observer->accessed(access);
 }
 
 // The cache is direct-mapped, and a miss takes its place at once.

@@ -21,7 +21,7 @@ public:
   std::byte* reach(Address address, std::uint64_t bytes) {
     if (!buffer_.holds(address, bytes)) [[unlikely]]
       return nullptr;
-    if (address - recent_line_ > line_bytes - bytes) [[unlikely]]
+    if (address - recent_line_ > line_bytes - bytes || is_observed_) [[unlikely]]
       touch(address, bytes);
     return buffer_.backing(address);
   }
@@ -40,6 +40,7 @@ private:
 
   [[noreturn]] void fault(Address address, std::string_view reason) const;
   void touch(Address address, std::uint64_t bytes);
+  void report(Address address, std::uint64_t bytes) const;
   bool hits(Address line);
   LineRequest& request(Request kind, Address line, Token* waiter);
   void join_burst(Address line);
@@ -61,6 +62,7 @@ private:
   Time round_trip_;  // that it adds to the memory's
   Mapping buffer_;
   Address recent_line_ = no_line;  // a further access to it asks for nothing
+  bool is_observed_ = false;
 
   std::vector<Address> own_tags_;
   std::span<Address> tags_;

@@ -147,6 +147,7 @@ private:
     const Address line = request.line();
     if (plan.transition.does(Action::allocate)) allocate(plan.slot, request);
     if (plan.transition.does(Action::send, Action::read_memory)) ++fetches_;
+    const Cycle rounds = plan.transition.does(Action::perform) ? store_.perform(plan.slot, request).rounds : 0;
     act(plan.slot, line, trigger_of(request), plan.transition, &request, request.time + clock().period());
     if (plan.transition.does(Action::wait)) {
       queue_behind(lines_[plan.slot].transaction, request);
@@ -156,7 +157,6 @@ private:
     ++accesses_;
     ++(waited ? miss_count_ : hits_);
     if (!waited) array_.note_hit(plan.slot, request);
-    const Cycle rounds = store_.perform(plan.slot, request).rounds;
     if (is_way(plan.slot) && !table().is_transient(plan.transition.next)) array_.touch(plan.slot);
     lend(lines_[plan.slot], request);
     respond(request, request.time + latency_time_ + clock().time(rounds));

@@ -94,7 +94,10 @@ public:
   }
 
   CommandId submit(Command command) override {
-    if (const auto* launch = std::get_if<Launch>(&command.work)) check(*launch);
+    if (const auto* launch = std::get_if<Launch>(&command.work)) {
+      check(*launch);
+      for (Observer* observer : simulation_.observers().of_accesses) allocations_.programs().report(*launch, *observer);
+    }
     if (FpgaDevice::serves(command)) fpga_.check(command);
     if (const auto transfer = plan_transfer(command, buffers_)) {
       for (const Address allocation : transfer->allocations) allocations_.require_live(allocation);

@@ -36,6 +36,19 @@ void Programs::check(const Launch& launch) const {
   }
 }
 
+void Programs::report(const Launch& launch, Observer& observer) const {
+  const std::vector<gcn::KernelArgument>& arguments = kernel_of(launch).arguments;
+  for (std::size_t index = 0; index < arguments.size(); ++index) {
+    const gcn::KernelArgument& argument = arguments[index];
+    Address pointer = 0;
+    if (argument.kind != gcn::ArgumentKind::global_buffer || argument.offset + sizeof pointer > launch.arguments.size())
+      continue;
+    std::memcpy(&pointer, &launch.arguments[argument.offset], sizeof pointer);
+    const std::string name = argument.name.empty() ? std::to_string(index) : argument.name;
+    observer.pointer_passed(pointer, fmt::format("argument {} of {}", name, launch.kernel));
+  }
+}
+
 aql::DispatchPacket Programs::packet_for(const Launch& launch) const {
   // What the hardware's count of scratch memory for each wavefront can express.
   constexpr std::uint64_t most_private_bytes = 128 * kibibyte - 16;

@@ -22,6 +22,8 @@ public:
   const gcn::KernelInfo& kernel_of(const Launch& launch) const;
   // Throws an Error if no device could run it.
   void check(const Launch& launch) const;
+  // Tells an observer of the pointers among the arguments.
+  void report(const Launch& launch, Observer& observer) const;
   // With fences of agent scope before it and system scope after. Throws an Error if the GPU cannot run it.
   aql::DispatchPacket packet_for(const Launch& launch) const;
   CodeLocation locate(Address address) const;

@@ -18,6 +18,19 @@ inline constexpr State absent = 0;
 // Index into Controller::events: those of the controller's vocabulary, then the protocol's messages.
 using EventNumber = std::uint8_t;
 
+// A guard or an action: its name in a table, and what it is in the models of configs/murphi.
+struct Term {
+  std::string_view name;
+  std::string_view murphi;
+};
+
+template <std::size_t Count>
+constexpr auto names_of(const std::array<Term, Count>& terms) {
+  std::array<std::string_view, Count> names;
+  for (std::size_t index = 0; index < Count; ++index) names[index] = terms[index].name;
+  return names;
+}
+
 // What the tables of caches that take no probes, and are coherent only at fences, are made of.
 namespace fenced {
 
@@ -31,8 +44,12 @@ enum Guard : std::uint8_t {
   globally_coherent = 2,  // the instruction must see other compute units' stores
   completes_line = 4,     // with this store, every byte of the line is dirty
 };
-inline constexpr auto guard_names =
-    std::to_array<std::string_view>({"uncached", "globally_coherent", "completes_line"});
+inline constexpr auto guard_terms = std::to_array<Term>({
+    {"uncached", "message.uncached"},
+    {"globally_coherent", "message.globally_coherent"},
+    {"completes_line", "CompletesLine(line, message)"},
+});
+inline constexpr auto guard_names = names_of(guard_terms);
 
 enum class Action : std::uint8_t {
   allocate,    // take a way, evicting the least recently used line
@@ -46,8 +63,19 @@ enum class Action : std::uint8_t {
   operate,     // perform the atomic on the line, mark its bytes dirty, and answer
   forward,     // let the next level answer
 };
-inline constexpr auto action_names = std::to_array<std::string_view>(
-    {"allocate", "fetch", "wait", "install", "update", "write_back", "read", "write", "operate", "forward"});
+inline constexpr auto action_terms = std::to_array<Term>({
+    {"allocate", "line.value := old"},
+    {"fetch", "Fetch(line)"},
+    {"wait", "Push(line.waiting, message)"},
+    {"install", "if !line.dirty.x then line.value := message.value end"},
+    {"update", "if message.bytes.x then line.value := message.value end"},
+    {"write_back", "WriteBack(line)"},
+    {"read", "Answer(message, line.value)"},
+    {"write", "Write(line, message); Answer(message, line.value)"},
+    {"operate", "line.dirty.x := true; Answer(message, line.value)"},
+    {"forward", "Push(line.out, message)"},
+});
+inline constexpr auto action_names = names_of(action_terms);
 
 }  // namespace fenced
 
@@ -69,7 +97,12 @@ enum Guard : std::uint8_t {
   shared = 2,       // a cache other than the requester may hold the line
   owns_region = 4,  // no other cache holds any line of this region
 };
-inline constexpr auto guard_names = std::to_array<std::string_view>({"dirty", "shared", "owns_region"});
+inline constexpr auto guard_terms = std::to_array<Term>({
+    {"dirty", "line.dirty"},
+    {"shared", "Shared()"},
+    {"owns_region", "line.owns_region"},
+});
+inline constexpr auto guard_names = names_of(guard_terms);
 
 enum class Action : std::uint8_t {
   allocate,      // take a way, evicting the least recently used line
@@ -85,9 +118,21 @@ enum class Action : std::uint8_t {
   answer,        // let a bridge's request return
   wait,          // put the event aside, to be tried again when the line's state has changed
 };
-inline constexpr auto action_names =
-    std::to_array<std::string_view>({"allocate", "remember", "forget", "install", "mark_dirty", "perform", "probe",
-                                     "read_memory", "write_memory", "send", "answer", "wait"});
+inline constexpr auto action_terms = std::to_array<Term>({
+    {"allocate", "line.fresh := false"},
+    {"remember", "sender.is_holder := true"},
+    {"forget", "sender.is_holder := false"},
+    {"install", "line.known := true; line.fresh := message.fresh"},
+    {"mark_dirty", "line.dirty := true"},
+    {"perform", "Perform(line)"},
+    {"probe", "Probe(probed)"},
+    {"read_memory", "ReadMemory(line)"},
+    {"write_memory", "WriteMemory(line); line.dirty := false"},
+    {"send", "Send(line, sent)"},
+    {"answer", "Answer(line)"},
+    {"wait", ""},  // the access stays with the line, or the message on its link
+});
+inline constexpr auto action_names = names_of(action_terms);
 
 }  // namespace coherent
 
