@@ -18,6 +18,8 @@ int params_command(const Words& words);
 int disasm_command(const Words& words);
 int compile_command(const Words& words);
 int stress_command(const Words& words);
+int litmus_command(const Words& words);
+int verify_command(const Words& words);
 int lab_command(const Words& words);
 int traffic_command(const Words& words);
 

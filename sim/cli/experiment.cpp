@@ -48,6 +48,8 @@ Findings read_findings(const OutputFolder& folder) {
     if (findings.processes > 1)
       findings.summary += fmt::format("== Process {} ({})\n", process, file.filename().string());
     findings.summary += summarise(totals) + "\n";
+    const std::filesystem::path sharing = driver::file_of_process(folder.path() / "sharing.txt", process);
+    if (exists(sharing)) findings.summary += read_file(sharing, mebibyte);
     findings.remarks += FocusSummary(totals).remarks();
     findings.partial |= totals.partial;
     findings.time_ns += totals.time_ns;

@@ -28,6 +28,8 @@ constexpr std::array commands{
     Command{"disasm", disasm_command, "Show the GPU code of an OpenCL C file or a code object"},
     Command{"compile", compile_command, "Compile OpenCL C to a code object"},
     Command{"stress", stress_command, "Test a machine's coherence protocol with random operations"},
+    Command{"litmus", litmus_command, "Run small tests of memory ordering across the CPU, the GPU and the FPGA"},
+    Command{"verify", verify_command, "Model-check a coherence protocol, and give a counter-example if it is wrong"},
     Command{"lab", lab_command, "Step through a coherence protocol in a browser or a terminal, with lessons"},
     Command{"traffic", traffic_command, "Plot a network's latency against the load of synthetic packets"},
 };

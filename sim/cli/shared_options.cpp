@@ -123,6 +123,8 @@ void add_run_options(CommandLine& line) {
   line.flag("inexact", "Let a replay go on where its program would have run otherwise, and mark the results");
   line.flag("quiet,q", "Print neither progress nor the summary");
   line.flag("no-profile", "Do not write profile.json, from which a report shows stalls by line and counters over time");
+  line.flag("sharing", "Report true and false sharing, by buffer, cache line and source line");
+  line.flag("stale-reads", "Report reads of stale data, and the writes that they missed");
   line.option("log", "KINDS", "Log instructions, messages, or both: instructions,messages");
   line.option("log-file", "FILE", "Where the log goes (default: DIR/log.txt)");
   line.option("log-kernel", "NAME", "Log only this kernel");
@@ -152,6 +154,10 @@ Experiment read_experiment(const CommandLine& line, const std::string& file, con
   experiment.options.engine = parse_engine(line.value("engine", "fast"));
   experiment.options.log = read_log_options(line, configuration);
   experiment.options.profile = !line.has("no-profile");
+  experiment.options.sharing = line.has("sharing");
+  experiment.options.stale_reads = line.has("stale-reads");
+  if ((line.has("sharing") || line.has("stale-reads")) && configuration.mode == Mode::functional)
+    line.refuse("'--sharing' and '--stale-reads' watch the caches, which the functional mode does not use");
   experiment.options.inexact = line.has("inexact");
   experiment.options.progress = !experiment.quiet;
   return experiment;

@@ -9,6 +9,7 @@
 #include "sim/driver/profile/profile.hpp"
 #include "sim/driver/progress.hpp"
 #include "sim/driver/roster.hpp"
+#include "sim/driver/sharing/sharing_watch.hpp"
 #include "sim/driver/statistics.hpp"
 #include "sim/driver/trace/replay.hpp"
 #include "sim/system/builder.hpp"
@@ -30,6 +31,7 @@ struct Run::Parts {
   std::unique_ptr<Driver> driver;
   std::optional<Statistics> statistics;
   std::optional<Profile> profile;
+  std::optional<SharingWatch> sharing;
   std::optional<Log> log;
   std::optional<Progress> progress;
   bool finished = false;
@@ -48,6 +50,8 @@ Run::Run(const RunOptions& options) : parts_(std::make_unique<Parts>()) {
     parts_->statistics.emplace(simulation, driver().device(), *parts_->focus, mix(), own_file(folder / "stats.json"));
   if (!folder.empty() && options.profile)
     parts_->profile.emplace(simulation, options.configuration.instances, own_file(folder / "profile.json"));
+  if (!folder.empty() && (options.sharing || options.stale_reads))
+    parts_->sharing.emplace(simulation, options, own_file(folder / "sharing.json"));
   if (options.progress) parts_->progress.emplace(simulation);
   if (LogOptions log = options.log; log.instructions || log.messages) {
     log.file = own_file(log.file);
@@ -84,6 +88,7 @@ void Run::finish(Ending ending, std::string_view reason) {
   if (parts_->progress) parts_->progress->clear();
   if (parts_->statistics) parts_->statistics->finish(ending, reason);
   if (parts_->profile) parts_->profile->finish();
+  if (parts_->sharing) parts_->sharing->finish();
   if (parts_->log) parts_->log->finish();
 }
 

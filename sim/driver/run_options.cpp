@@ -31,7 +31,8 @@ TRIVENI_STORED_AS(Configuration, instances, bindings, settings, workload, mode, 
 
 namespace triveni::driver {
 TRIVENI_STORED_AS(LogOptions, instructions, messages, file, kernel, model, units, wavefronts, addresses, times)
-TRIVENI_STORED_AS(RunOptions, configuration, output_folder, engine, log, progress, profile, record_to, inexact)
+TRIVENI_STORED_AS(RunOptions, configuration, output_folder, engine, log, progress, profile, record_to, sharing,
+                  stale_reads, inexact)
 
 namespace {
 // The file lives only as long as one run, so only this version need read it.

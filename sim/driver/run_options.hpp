@@ -30,9 +30,11 @@ struct RunOptions {
   Engine engine = Engine::fast;
   LogOptions log;
   bool progress = false;
-  bool profile = true;    // whether profile.json is written beside the statistics
-  std::string record_to;  // if not empty, the trace to write
-  bool inexact = false;   // a replay goes on where the program would have run otherwise
+  bool profile = true;       // whether profile.json is written beside the statistics
+  std::string record_to;     // if not empty, the trace to write
+  bool sharing = false;      // whether sharing.json has the census of true and false sharing
+  bool stale_reads = false;  // and the reads of stale data
+  bool inexact = false;      // a replay goes on where the program would have run otherwise
 };
 
 // Names the file that holds a live program's options.
