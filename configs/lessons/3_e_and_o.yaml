@@ -46,3 +46,14 @@ exercises:
     answer: >-
       It takes a message `DataE`, a state with permission to write, six rows for the cache, and one for the directory,
       guarded by `not dirty` and `not shared`. `configs/protocols/mesi.yaml` has them.
+  - question: The protocol `faulty one` is MESI with one wrong row. Find a program of two operations that breaks it.
+    answer: >-
+      Two loads. The cache in E answers `FwdGetS` with `Ack`, which says that it has no copy, and yet stays in S. So the
+      second reader gets E.
+    protocol: ../protocols/faulty/one.yaml
+    steps: [core0 load x, core1 load x, expect core0 x is S, expect core1 x is E, expect fault]
+  - question: The protocol `faulty two` is MOESI with one wrong row. Make it lose a store.
+    answer: It drops a line in O without writing it back. Once the readers have dropped theirs, the value is gone.
+    protocol: ../protocols/faulty/two.yaml
+    steps: [core0 store x 1, core1 load x, core0 evict x, core1 evict x, core1 load x, expect core1 read 0,
+            expect fault]

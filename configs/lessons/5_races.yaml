@@ -67,3 +67,11 @@ exercises:
     answer: It goes on listing the cache, and probes it for nothing. That is safe, as a list that is too short is not.
     probe_filter: true
     steps: [core0 load x, core0 evict x, core1 store x 1, expect Inv messages = 1]
+  - question: >-
+      The protocol `faulty three` is right as long as one thing happens at a time. Find the race that breaks it. If you
+      cannot, `triveni verify` will.
+    answer: >-
+      That of the third experiment. The cache puts the probe aside until its write-back is done, and the directory puts
+      the write-back aside until the probe is answered. That is a deadlock.
+    protocol: ../protocols/faulty/three.yaml
+    steps: [core0 store x 1, start core0 evict x, start core1 load x, deliver GetS, settle, expect fault]

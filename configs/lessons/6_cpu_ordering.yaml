@@ -59,3 +59,5 @@ exercises:
       - core0 load y
       - expect core0 read 0
       - expect core1 read 0
+  - question: Run `triveni litmus sb_cpu`, which tries many orders of messages. How many outcomes does it find?
+    answer: All four. Three come from interleavings of the two programs, and the fourth is that of the first experiment.
