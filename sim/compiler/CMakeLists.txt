@@ -70,7 +70,7 @@ add_custom_command(OUTPUT ${fpga_built_ins} DEPENDS ${fpga_built_in_sources} ${c
 target_sources(triveni-compiler PRIVATE ${fpga_built_ins})
 
 # A plugin of clang's, which finds its symbols in the clang that loads it.
-add_library(fpga_dialect MODULE dialect/annotations.cpp dialect/plugin.cpp)
+add_library(fpga_dialect MODULE dialect/declarations.cpp dialect/plugin.cpp)
 target_include_directories(fpga_dialect SYSTEM PRIVATE ${TRIVENI_LLVM_TOOLS}/../include)
 target_compile_options(fpga_dialect PRIVATE -O1)
 set_target_properties(fpga_dialect PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec/triveni)

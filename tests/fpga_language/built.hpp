@@ -94,13 +94,13 @@ private:
   bool succeeded_ = false;
 };
 
-// Of every kernel. The GPU shares only clang and a library with the FPGA, and ignores the dialect's pragmas.
+// Of every kernel. The CPU device shares only clang with the FPGA, and ignores the dialect's pragmas.
 inline void expect_agreement(const std::string& source, Shape shape = {},
                              const std::string& options = "-cl-std=CL2.0") {
   const Built fabric(source, options);
-  const Built gpu(source, options, CL_DEVICE_TYPE_GPU);
-  for (const std::string& kernel : gpu.kernel_names()) {
-    const Words expected = gpu.run({kernel}, shape);
+  const Built cpu(source, options, CL_DEVICE_TYPE_CPU);
+  for (const std::string& kernel : cpu.kernel_names()) {
+    const Words expected = cpu.run({kernel}, shape);
     const Words actual = fabric.run({kernel}, shape);
     const auto [wrong, right] = std::ranges::mismatch(actual, expected);
     if (wrong == actual.end()) continue;

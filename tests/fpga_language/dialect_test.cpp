@@ -151,6 +151,25 @@ TEST(Dialect, ChannelsCarryAnyTypeThroughAutorunKernels) {
   EXPECT_THAT(listing_of(built.graphs()), HasSubstr("channel dealt[1][0], bits 32, depth 8"));
 }
 
+TEST(Dialect, AnyFunctionMayHaveLocalVariables) {
+  const Built built(R"(
+    uint last(void) { return 15; }
+    typedef struct __attribute__((packed)) { local uint* pointer; } Unused;
+    inline uint mirrored(uint* value) {
+      local uint row[16];
+      row[get_local_id(0)] = *value;
+      barrier(CLK_LOCAL_MEM_FENCE);
+      return row[last() - get_local_id(0)];
+    }
+    kernel void k(global uint* p) {
+      uint own = get_global_id(0);
+      p[get_global_id(0)] = mirrored(&own);
+    })");
+  EXPECT_THAT(built.kernel_names(), ElementsAre("k"));
+  const Words words = built.run({"k"}, {});
+  for (std::uint32_t at = 0; at < 64; ++at) EXPECT_EQ(words[at], at ^ 15);
+}
+
 TEST(Optimiser, UnrollsAsTheVendorsDoes) {
   const fpga::Program program = Built(R"(
     #define LOOP(name, trips, body) kernel void name(global float* restrict p, int n) { \
@@ -184,6 +203,43 @@ TEST(Optimiser, MakesTreesOfFloatSumsOnlyIfRelaxed) {
   EXPECT_EQ(depth_of(strict, "bit_xor"), 4U);
   EXPECT_EQ(depth_of(relaxed, "float_add"), 4U);
   EXPECT_EQ(count_of(relaxed, "float_add"), 15U);
+}
+
+TEST(Optimiser, LeavesOneAdditionInTheRecurrenceOfAnUnrolledSum) {
+  const fpga::Program program = Built(R"(
+    #define SUM(name, trips, step) kernel void name(global int* restrict p, global int* restrict q, int n) { \
+      int sum = 0; \
+      _Pragma("unroll 8") for (int i = 0; i < trips; ++i) step; \
+      *p = sum; }
+    SUM(unknown_trips, n, sum += p[i])
+    SUM(conditional, 800, if (q[i]) sum -= p[i]))")
+                                    .graphs();
+  for (const fpga::Kernel& kernel : program.kernels) {
+    for (fpga::Value at = 0; at < kernel.nodes.size(); ++at) {
+      if (kernel.nodes[at].kind != fpga::Kind::carry) continue;
+      EXPECT_THAT(kernel.nodes[kernel.nodes[at].operands[1]].operands, ::testing::Contains(at)) << listing_of(program);
+    }
+    EXPECT_EQ(count_of(kernel, fpga::Kind::carry), 2U);
+  }
+}
+
+TEST(Optimiser, CarriesWhatTheTripBeforeStoredUnlessAnotherStoreMayMeetIt) {
+  const char* source = R"(
+    #define SCAN(name, step) kernel void name(global uint* restrict p) { \
+      const int n = 20 + p[0] % 50; \
+      _Pragma("unroll 3") for (int i = 2; i < n; ++i) { step; } }
+    SCAN(carried, p[i] = p[i - 1] * 3 + i)
+    SCAN(carried_down, p[99 - 2 * i] = p[101 - 2 * i] + i)
+    SCAN(too_far, p[i] = p[i - 2] + i)
+    SCAN(conditional, const uint before = p[i - 1]; if (before & 1) p[i] = before + i)
+    SCAN(disturbed, p[i] = p[i - 1] + i; p[i % 7 * 3] = 5))";
+  expect_agreement(source, one_item);
+  const fpga::Program program = Built(source, "-cl-std=CL2.0").graphs();
+  for (const fpga::Kernel& kernel : program.kernels) {
+    const auto body = std::ranges::find(kernel.nodes, fpga::Kind::loop, &fpga::Node::kind);
+    const bool loads = std::ranges::count(body, kernel.nodes.end(), fpga::Kind::load, &fpga::Node::kind) != 0;
+    EXPECT_NE(loads, kernel.name.starts_with("carried")) << kernel.name;
+  }
 }
 
 TEST(Optimiser, BuildsNoMoreThanIsNeeded) {

@@ -10,7 +10,7 @@ namespace {
 using ::testing::AllOf;
 using ::testing::HasSubstr;
 
-TEST(Language, AwkwardBarriersAgreeWithTheGpu) { expect_agreement(awkward_kernels); }
+TEST(Language, AwkwardBarriersAgreeWithTheCpu) { expect_agreement(awkward_kernels); }
 
 TEST(Language, ItemsKnowTheirPlaceInTheGrid) {
   expect_agreement(R"(
@@ -26,7 +26,7 @@ TEST(Language, ItemsKnowTheirPlaceInTheGrid) {
                    {{6, 4, 4}, {3, 2, 2}, {100, 20, 3}});
 }
 
-TEST(Language, PointersStructuresAndAtomicsAgreeWithTheGpu) {
+TEST(Language, PointersStructuresAndAtomicsAgreeWithTheCpu) {
   expect_agreement(R"(
     #define ID get_global_id(0)
     typedef struct { char tag; short3 pair; union { double real; uchar bytes[8]; }; uint row[70]; } Record;
@@ -89,8 +89,8 @@ TEST(Language, PointersStructuresAndAtomicsAgreeWithTheGpu) {
     })");
 }
 
-// Each function's result is compared with the GPU's, whose algorithms are its own.
-TEST(Language, EveryMathsFunctionIsCloseToTheGpus) {
+// Each function's result is compared with the CPU device's, whose algorithms are its own.
+TEST(Language, EveryMathsFunctionIsCloseToTheCpus) {
   const std::vector<std::string> calls{"acos(u)",
                                        "acosh(1 + p)",
                                        "acospi(u)",
@@ -168,7 +168,7 @@ TEST(Language, EveryMathsFunctionIsCloseToTheGpus) {
   source += "}";
   const auto results = [&](cl_device_type type) { return Built(source, "", type).run({"k"}, {{16, 1, 1}}); };
   const Words actual = results(CL_DEVICE_TYPE_ACCELERATOR);
-  const Words expected = results(CL_DEVICE_TYPE_GPU);
+  const Words expected = results(CL_DEVICE_TYPE_CPU);
   for (std::size_t at = 0; at < 16 * calls.size(); ++at) {
     const std::size_t word = at % 16 * 128 + at / 16;
     const auto right = std::bit_cast<float>(expected[word]);
@@ -210,6 +210,7 @@ TEST(Language, WhatCannotBeBuiltIsRefusedWithItsLine) {
       {"kernel void k(global int* p) { _Pragma(\"unroll\")\nfor (int i = 0; i < 1 << 24; ++i) p[i] = i; }",
        "copies of this loop"},
       {"kernel void k(global int* p) {\nint huge[1 << 27]; huge[p[0]] = 1; p[1] = huge[p[2]]; }", "with huge"},
+      {"kernel void k(global int* p) { _Pragma(\"unroll 2000\")\nwhile (*p) *p++ = 1; }", "at most 1024 copies"},
       {"kernel void k(write_only pipe int p) { int x = 0;\nwrite_pipe(p, &x); }", "no pipes; use a channel"},
   };
   for (const auto& [source, cause] : faults) {

@@ -113,7 +113,8 @@ private:
     const std::string trips = filled(one_of({"2", "3", "5", "$ % 4", "$ % 6"}), 1);
     const std::string start = pragma.empty() ? "" : "\n#pragma " + pragma + "\n";
     if (labels_ == labels_before) {
-      return fmt::format("{}for (uint i = 0, n = {}; i < n; ++i) {{ c += own[i] + i; {} }}", start, trips, body);
+      return fmt::format("{}for (uint i = 0, n = {}; i < n; ++i) {{ {}; {} }}", start, trips,
+                         one_of({"c += own[i] + i", "own[9 + i] = own[8 + i] + c"}), body);
     }
     return fmt::format("{1} = {2}; {0}do {{ {3} }} while ({1}-- % 4 != 0);", start, counter, trips, body);
   }
@@ -147,19 +148,19 @@ private:
   unsigned labels_ = 0;
 };
 
-TEST(RandomKernels, OfManyItemsAgreeWithTheGpu) {
+TEST(RandomKernels, OfManyItemsAgreeWithTheCpu) {
   const std::string source = TangleWriter(seed()).program(12, "get_global_id(0)");
   SCOPED_TRACE(source);
   expect_agreement(source);
 }
 
-TEST(RandomKernels, WhoseLoopsArePipelinedAgreeWithTheGpu) {
+TEST(RandomKernels, WhoseLoopsArePipelinedAgreeWithTheCpu) {
   const std::string source = TangleWriter(seed() + 1'000'000).program(12, "(cells[4000] % 8)");
   SCOPED_TRACE(source);
   expect_agreement(source, one_item);
 }
 
-TEST(RandomKernels, WithBarriersAgreeWithTheGpu) {
+TEST(RandomKernels, WithBarriersAgreeWithTheCpu) {
   const std::string source = KernelWriter(seed()).program(4);
   SCOPED_TRACE(source);
   expect_agreement(source, {{46, 8, 1}, {23, 4, 1}});

@@ -16,12 +16,26 @@ using clang::Token;
 using Tokens = std::vector<Token>;
 
 // Clang warns that it ignores the others.
-constexpr std::array fpga_attributes{
-    "autorun",      "task",          "max_global_work_dim", "max_work_group_size", "num_compute_units",
-    "num_simd_work_items", "uses_global_work_offset", "depth", "io", "memory", "register", "numbanks", "bankwidth",
-    "singlepump", "doublepump", "numreadports", "numwriteports", "local_mem_size"};
+constexpr std::array fpga_attributes{"autorun",
+                                     "task",
+                                     "max_global_work_dim",
+                                     "max_work_group_size",
+                                     "num_compute_units",
+                                     "num_simd_work_items",
+                                     "uses_global_work_offset",
+                                     "depth",
+                                     "io",
+                                     "memory",
+                                     "register",
+                                     "numbanks",
+                                     "bankwidth",
+                                     "singlepump",
+                                     "doublepump",
+                                     "numreadports",
+                                     "numwriteports",
+                                     "local_mem_size"};
 
-constexpr std::array loop_pragmas{"ivdep",         "ii", "II", "max_concurrency", "loop_coalesce", "disable_loop_pipelining",
+constexpr std::array loop_pragmas{"ivdep",   "ii", "II", "max_concurrency", "loop_coalesce", "disable_loop_pipelining",
                                   "nofusion"};
 
 // Of an identifier or a keyword.
@@ -47,6 +61,7 @@ public:
 
     place_pragmas();
     place_channels();
+    mark_local_variables();
     for (std::size_t at = 0; at < source_.size(); ++at) {
       if (source_[at].is(tok::kw___attribute)) place_attributes(at);
     }
@@ -147,10 +162,22 @@ private:
       }
       if (word_of(token) != "channel") continue;
       const Token& before = source_[at - 1];
-      const bool starts = before.isAnnotation() || before.isOneOf(tok::semi, tok::r_brace, tok::r_paren, tok::kw_static);
+      const bool starts =
+          before.isAnnotation() || before.isOneOf(tok::semi, tok::r_brace, tok::r_paren, tok::kw_static);
       if (!starts || word_of(source_[at + 1]).empty()) return;
       source_[at] = macro("channel_keyword", at);
       declaring = true;
+    }
+  }
+
+  // Puts a pragma at the start of each function whose body has the word `local`.
+  void mark_local_variables() {
+    for (std::size_t at = 1; at < source_.size(); at = closing(at) + 1) {
+      if (source_[at].isNot(tok::l_brace) || source_[at - 1].isNot(tok::r_paren)) continue;
+      const auto is_local = [](const Token& token) { return token.is(tok::kw___local); };
+      if (std::any_of(&source_[at], &source_[closing(at)], is_local)) {
+        inserted_[at + 1].push_back(macro("local_variables", at));
+      }
     }
   }
 

@@ -21,6 +21,7 @@ __attribute__((weak)) void __fpga_banked(void) {}
 #endif
 
 #define __fpga_attribute(name, ...) annotate("fpga." #name, ##__VA_ARGS__)
+#define __fpga_local_variables _Pragma("triveni_local_variables")
 #define __fpga_reg(...) (__VA_ARGS__)
 int get_compute_id(int axis) __attribute__((const));
 

@@ -23,11 +23,13 @@ public:
 
   // Each comes after all that can lead to it on the same trip, and the blocks of a loop are together.
   const std::vector<Block>& order() const { return order_; }
+  unsigned position(Block block) const { return positions_.lookup(block); }
 
   // The blocks must be entered in that order, each once those before it have their values.
   void enter(Block block);
   Value predicate(Block block);
-  // Whether an item goes from one block to the other, if it has reached `given`, which dominates both.
+  // Whether an item reaches a block, or goes from one to another, if it has reached `given`, which dominates them.
+  Value reached(Block block, Block given);
   Value goes(Block from, Block to, Block given);
   Block dominator(Block block) const { return dominators_[block]->getIDom()->getBlock(); }
 
@@ -40,7 +42,6 @@ private:
   void add_in_order(const llvm::Loop* region, const std::vector<Block>& sorted);
   const std::vector<unsigned>& post_dominators(const llvm::Loop* region);
   bool follows(Block block, Block earlier);
-  Value reached(Block block, Block given);
   Value takes(Block from, Block to);
 
   const llvm::DominatorTree& dominators_;

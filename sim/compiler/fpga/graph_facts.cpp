@@ -33,6 +33,16 @@ Nesting::Nesting(const std::vector<Node>& nodes) : loop_of(nodes.size()), end_of
   }
 }
 
+Uses::Uses(const std::vector<Node>& nodes) : count(nodes.size()), last(nodes.size(), no_value) {
+  for (Value at = 0; at < nodes.size(); ++at) {
+    for (const Value operand : nodes[at].operands) {
+      if (operand == no_value) continue;
+      ++count[operand];
+      last[operand] = at;
+    }
+  }
+}
+
 std::vector<Value> find_recurrences(const std::vector<Node>& nodes) {
   std::vector<Vertex> vertices(nodes.size() + 1);  // the last leads to all the others
   for (Value at = 0; at < nodes.size(); ++at) {

@@ -15,6 +15,13 @@ struct Nesting {
   std::vector<Value> end_of;   // a loop's repeat
 };
 
+struct Uses {
+  explicit Uses(const std::vector<Node>& nodes);
+
+  std::vector<unsigned> count;
+  std::vector<Value> last;
+};
+
 // Two nodes have the same number if each depends on the other, through carries.
 std::vector<Value> find_recurrences(const std::vector<Node>& nodes);
 

@@ -20,6 +20,8 @@ constexpr unsigned most_trips_unrolled_unasked = 4;
 constexpr std::uint64_t most_instructions_unrolled_unasked = 150;
 // `#pragma unroll` also takes a loop whose trips are unknown, if they are at most this many.
 constexpr unsigned most_uncertain_trips = 64;
+// LLVM compares the test of each copy with all those before it.
+constexpr unsigned most_partial_copies = 1024;
 constexpr std::uint64_t most_unrolled_instructions = 1 << 20;
 
 // Each note has a name and numbers.
@@ -250,6 +252,10 @@ bool unroll_partly(llvm::Function& kernel) {
     }
     const std::uint32_t copies = asked_copies(*loop).value_or(1);
     if (copies <= 1) continue;
+    if (copies > most_partial_copies) {
+      throw SourceError(place_of(*loop),
+                        fmt::format("a loop that is not unrolled fully has at most {} copies", most_partial_copies));
+    }
     add_note(*loop, "unrolled", copies);
     changed |= unroll(*loop, copies, analyses);
   }

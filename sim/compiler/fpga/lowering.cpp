@@ -2,6 +2,8 @@
 
 #include <llvm/ADT/MapVector.h>
 
+#include <map>
+
 #include "sim/compiler/fpga/arithmetic.hpp"
 #include "sim/compiler/fpga/control.hpp"
 #include "sim/compiler/fpga/effects.hpp"
@@ -64,26 +66,37 @@ private:
     throw Error("the function {} is not defined", callee_of(*call).str());
   }
 
-  // The last of the values that meet needs no condition.
+  // The first of the values that meet needs no condition. If all differ, that of the last block to be reached wins.
   Parts choose(const llvm::PHINode& phi) {
     const Control::Block block = phi.getParent();
-    llvm::MapVector<const llvm::Value*, Value> conditions;
-    for (const auto [from, value] : llvm::zip(phi.blocks(), phi.incoming_values())) {
-      if (llvm::isa<llvm::UndefValue>(value)) continue;
-      Value& condition = conditions.insert({value, builder_.constant(0, 1)}).first->second;
-      condition = builder_.either(condition, control_.goes(from, block, control_.dominator(block)));
+    std::map<unsigned, Control::Block> sources;
+    for (const Control::Block from : phi.blocks()) sources[control_.position(from)] = from;
+    llvm::MapVector<const llvm::Value*, llvm::SmallVector<Control::Block>> ways;
+    for (const Control::Block from : llvm::make_second_range(sources)) {
+      const llvm::Value* value = phi.getIncomingValueForBlock(from);
+      if (!llvm::isa<llvm::UndefValue>(value)) ways[value].push_back(from);
     }
-    if (conditions.empty()) return values_.of(*phi.getIncomingValue(0));
-    Parts chosen = values_.of(*conditions.back().first);
-    for (const auto& [value, condition] : llvm::drop_begin(llvm::reverse(conditions))) {
-      for (const auto [part, other] : llvm::zip(chosen, values_.of(*value))) part = builder_.select(condition, other, part);
+    if (ways.empty()) return values_.of(*phi.getIncomingValue(0));
+    const bool all_differ = llvm::all_of(ways, [](const auto& way) { return way.second.size() == 1; });
+    const Control::Block given = control_.dominator(block);
+    Parts chosen = values_.of(*ways.front().first);
+    for (const auto& [value, froms] : llvm::drop_begin(ways)) {
+      Value condition = builder_.constant(0, 1);
+      for (const Control::Block from : froms) {
+        condition =
+            builder_.either(condition, all_differ ? control_.reached(from, given) : control_.goes(from, block, given));
+      }
+      for (const auto [part, other] : llvm::zip(chosen, values_.of(*value)))
+        part = builder_.select(condition, other, part);
     }
     return chosen;
   }
 
   void open_loop(const llvm::Loop& loop) {
     move_to(place_of(loop));
-    graph_.loops.emplace_back(describe(loop)).trips = analyses_.evolution.getSmallConstantTripCount(&loop);
+    Loop& described = graph_.loops.emplace_back(describe(loop));
+    // Asking about each of many exits is slow, and they seldom give a constant.
+    if (loop.getExitingBlock() != nullptr) described.trips = analyses_.evolution.getSmallConstantTripCount(&loop);
     std::vector<Parts> initial;
     for (const llvm::PHINode& phi : loop.getHeader()->phis()) {
       initial.push_back(values_.of(*phi.getIncomingValueForBlock(loop.getLoopPredecessor())));

@@ -5,6 +5,8 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include "sim/compiler/back_end/modules.hpp"
+#include "sim/compiler/fpga/forwarding.hpp"
+#include "sim/compiler/fpga/large_arrays.hpp"
 #include "sim/compiler/fpga/loops.hpp"
 
 namespace triveni::fpga {
@@ -62,11 +64,14 @@ std::vector<Draft> optimise(llvm::Module& program, const std::vector<compiler::K
     while (std::ranges::count_if(drafts, unroll) != 0) run(tidying, canonical);
   };
   run(tidying, rotating, canonical);
+  for (const Draft& draft : drafts) hide_large_arrays(draft.function());
   unroll_all(Asked::yes);
+  if (for_any(forward_stores)) run(canonical);
   if (for_any(unroll_partly)) run(tidying, canonical);
   unroll_all(Asked::no);
 
   run(hoisting);
+  if (for_any(show_large_arrays)) run("sroa,adce");
   for (const Draft& draft : drafts) expand_copies(draft.function());
   if (for_any(is_irreducible)) run("lower-switch,fix-irreducible");
   for (const Draft& draft : drafts) EliminateUnreachableBlocks(draft.function());

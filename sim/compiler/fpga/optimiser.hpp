@@ -1,5 +1,5 @@
 // Brings each kernel to the shape that aoc would build a pipeline from. It keeps the loops and the accesses that the
-// source wrote, so it has no vectoriser, no unswitching or peeling, and nothing that carries a load between trips.
+// source wrote, so it has no vectoriser, and no unswitching or peeling.
 #pragma once
 
 #include <vector>

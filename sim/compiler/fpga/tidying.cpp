@@ -134,6 +134,8 @@ void sweep_lists(Kernel& kernel) {
 
 void tidy(Kernel& kernel, bool relaxed) {
   sweep(kernel);
+  expose_chains(kernel.nodes, relaxed);
+  sweep(kernel);
   balance_chains(kernel.nodes, relaxed);
   share_operations(kernel.nodes);
   sweep(kernel);

@@ -34,34 +34,42 @@ struct Term {
   auto operator<=>(const Term&) const = default;
 };
 
+std::vector<Family> families_of(bool relaxed) {
+  const Operator exclusive_or = operator_named("bit_xor");
+  std::vector<Family> families{{Operator::add, Operator::subtract},
+                               {Operator::bit_and, Operator::bit_and},
+                               {Operator::bit_or, Operator::bit_or},
+                               {exclusive_or, exclusive_or}};
+  if (relaxed) families.push_back({operator_named("float_add"), operator_named("float_subtract")});
+  return families;
+}
+
+const Family* family_among(const std::vector<Family>& families, const Node& node) {
+  const auto has = [&](const Family& family) { return node.op == family.join || node.op == family.take_away; };
+  const auto family = std::ranges::find_if(families, has);
+  return node.kind != Kind::operation || family == families.end() ? nullptr : &*family;
+}
+
 class Balancer {
 public:
   Balancer(std::vector<Node>& nodes, bool relaxed)
       : nodes_(nodes),
+        families_(families_of(relaxed)),
+        given_(nodes),
         nesting_(nodes),
+        uses_(nodes),
         recurrences_(find_recurrences(nodes)),
-        uses_(nodes.size()),
-        users_(nodes.size()),
-        depths_(nodes.size()) {
-    const Operator exclusive_or = operator_named("bit_xor");
-    families_ = {{Operator::add, Operator::subtract},
-                 {Operator::bit_and, Operator::bit_and},
-                 {Operator::bit_or, Operator::bit_or},
-                 {exclusive_or, exclusive_or}};
-    if (relaxed) families_.push_back({operator_named("float_add"), operator_named("float_subtract")});
-    for (Value at = 0; at < nodes.size(); ++at) {
-      for (const Value operand : nodes[at].operands) {
-        if (operand == no_value) continue;
-        ++uses_[operand];
-        users_[operand] = at;
-      }
+        depths_(nodes.size()),
+        is_carried_(nodes.size()) {
+    for (const Node& node : nodes) {
+      if (node.kind == Kind::carry) is_carried_[node.operands[1]] = true;
     }
   }
 
   void run() {
-    for (Value at = 0; at < uses_.size(); ++at) {
-      for (const Value operand : nodes_[at].operands) {
-        if (operand < at && nodes_[at].kind != Kind::carry) depths_[at] = std::max(depths_[at], depths_[operand] + 1);
+    for (Value at = 0; at < given_.size(); ++at) {
+      for (const Value operand : given_[at].operands) {
+        if (operand < at && given_[at].kind != Kind::carry) depths_[at] = std::max(depths_[at], depths_[operand] + 1);
       }
       if (family_of(at) != nullptr && !is_link(at)) balance(at);
       order_.push_back(at);
@@ -70,17 +78,20 @@ public:
   }
 
 private:
-  const Family* family_of(Value value) const {
-    const Node& node = nodes_[value];
-    const auto has = [&](const Family& family) { return node.op == family.join || node.op == family.take_away; };
-    const auto family = std::ranges::find_if(families_, has);
-    return node.kind != Kind::operation || family == families_.end() ? nullptr : &*family;
+  const Family* family_of(Value value) const { return family_among(families_, given_[value]); }
+
+  bool continues(Value value, Value sum) const {
+    return family_of(value) != nullptr && family_of(value) == family_of(sum) &&
+           nesting_.loop_of[value] == nesting_.loop_of[sum];
   }
 
   // Whether the value serves only to make a longer sum.
-  bool is_link(Value value) const {
-    return uses_[value] == 1 && family_of(value) != nullptr && family_of(value) == family_of(users_[value]) &&
-           nesting_.loop_of[value] == nesting_.loop_of[users_[value]];
+  bool is_link(Value value) const { return uses_.count[value] == 1 && continues(value, uses_.last[value]); }
+
+  // A loop that may end after any copy of its body has a use for each partial sum. Its recurrence need not wait for
+  // them, at the cost of adding twice.
+  bool is_partial_sum(Value value, Value root) const {
+    return is_carried_[root] && continues(value, root) && recurrences_[value] == recurrences_[root];
   }
 
   Term term_of(Value value, bool negated, Value root) const {
@@ -92,17 +103,19 @@ private:
   }
 
   std::multiset<Term> terms_of(Value root) const {
+    constexpr std::size_t most_terms = 4096;  // a sum that is added to itself doubles them
     const Family& family = *family_of(root);
     std::multiset<Term> terms;
     for (std::vector waiting{std::pair(root, false)}; !waiting.empty();) {
       const auto [value, negated] = waiting.back();
       waiting.pop_back();
-      if (value != root && !is_link(value)) {
+      const bool opens = value == root || is_link(value) || (terms.size() < most_terms && is_partial_sum(value, root));
+      if (!opens) {
         terms.insert(term_of(value, negated, root));
         continue;
       }
-      waiting.emplace_back(nodes_[value].operands[0], negated);
-      waiting.emplace_back(nodes_[value].operands[1], negated != (nodes_[value].op != family.join));
+      waiting.emplace_back(given_[value].operands[0], negated);
+      waiting.emplace_back(given_[value].operands[1], negated != (given_[value].op != family.join));
     }
     return terms;
   }
@@ -142,17 +155,46 @@ private:
   }
 
   std::vector<Node>& nodes_;
-  Nesting nesting_;
-  std::vector<Value> recurrences_;
   std::vector<Family> families_;
-  // For each node that there was at first.
-  std::vector<unsigned> uses_;
-  std::vector<Value> users_;  // the last
+  // The nodes that there were at first, and what is known of each.
+  std::vector<Node> given_;
+  Nesting nesting_;
+  Uses uses_;
+  std::vector<Value> recurrences_;
   std::vector<unsigned> depths_;
+  std::vector<bool> is_carried_;
   std::vector<Value> order_;
 };
 
 }  // namespace
+
+void expose_chains(std::vector<Node>& nodes, bool relaxed) {
+  const std::vector<Family> families = families_of(relaxed);
+  const Uses uses(nodes);
+  std::vector<Value> order;
+  const auto append = [&](const Node& node) {
+    order.push_back(nodes.size());
+    nodes.push_back(node);
+    return order.back();
+  };
+  for (Value at = 0; at < uses.count.size(); order.push_back(at++)) {
+    for (const int side : {1, 2}) {
+      Node choice = nodes[at];
+      if (choice.kind != Kind::operation || choice.op != Operator::select) break;
+      Node sum = nodes[choice.operands[side]];
+      const Family* family = family_among(families, sum);
+      if (family == nullptr || family->join == Operator::bit_and || uses.count[choice.operands[side]] != 1) continue;
+      const Value kept = choice.operands[3 - side];
+      if (sum.op == family->join && sum.operands[1] == kept) std::swap(sum.operands[0], sum.operands[1]);
+      if (sum.operands[0] != kept) continue;
+      choice.operands[side] = sum.operands[1];
+      choice.operands[3 - side] = append({.bits = sum.bits});
+      sum.operands[1] = append(choice);
+      nodes[at] = sum;
+    }
+  }
+  reorder(nodes, order);
+}
 
 void balance_chains(std::vector<Node>& nodes, bool relaxed) { Balancer(nodes, relaxed).run(); }
 
