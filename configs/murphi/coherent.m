@@ -74,7 +74,12 @@ function MayWrite(state: State): boolean; begin return @may_write@; end;
 function HasData(event: Event): boolean; begin return @has_data@; end;
 function ClassOf(event: Event): Class; begin return (@is_request@) ? request : ((@is_probe@) ? probe : response); end;
 function InOrder(class: Class): boolean; begin return @in_order@; end;
-function Waits(row: Row): boolean; begin return @waits@; end;
+
+function Waits(row: Row): boolean;
+begin
+@waits@
+  return false;
+end;
 
 function Shared(): boolean;
 begin

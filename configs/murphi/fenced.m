@@ -9,6 +9,7 @@ const
   L2: @caches@;
   AT_ONCE: 2;                -- accesses and write-backs under way
   DEPTH: 2 * AT_ONCE;
+  WHOLE_LINES: true;         -- whether a store may cover the line
 
 type
   State: 0..@states@ - 1;
@@ -205,6 +206,7 @@ end;
 function MayMake(unit: Unit; access: Access): boolean;
 begin
   if unit = SCALAR then return access = load_x end;
+  if access = store_line & !WHOLE_LINES then return false end;
   if access = store_x | access = store_line then return unit = 0 & !host_writes end;
   return access != add_x | !host_writes;
 end;

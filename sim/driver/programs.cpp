@@ -44,7 +44,7 @@ void Programs::report(const Launch& launch, Observer& observer) const {
     if (argument.kind != gcn::ArgumentKind::global_buffer || argument.offset + sizeof pointer > launch.arguments.size())
       continue;
     std::memcpy(&pointer, &launch.arguments[argument.offset], sizeof pointer);
-    const std::string name = argument.name.empty() ? std::to_string(index) : argument.name;
+    const std::string name = argument.name.empty() ? std::to_string(index) : fmt::format("'{}'", argument.name);
     observer.pointer_passed(pointer, fmt::format("argument {} of {}", name, launch.kernel));
   }
 }

@@ -5,9 +5,9 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <boost/algorithm/string/erase.hpp>
 #include <boost/core/demangle.hpp>
 #include <filesystem>
-#include <span>
 
 namespace triveni::driver {
 namespace {
@@ -16,6 +16,19 @@ namespace {
 int find_no_separate_debug_file(Dwfl_Module* /*module*/, void** /*data*/, const char* /*name*/, Dwarf_Addr /*base*/,
                                 const char* /*file*/, const char* /*link*/, GElf_Word /*checksum*/, char** /*found*/) {
   return -1;
+}
+
+// Without parameters and template arguments, which can fill a screen.
+std::string short_name(const char* symbol) {
+  if (!std::string_view(symbol).starts_with("_Z")) return symbol;
+  std::string name;
+  int depth = 0;
+  for (const char letter : boost::erase_all_copy(boost::core::demangle(symbol), "(anonymous namespace)::")) {
+    if (letter == '<' || letter == '(') ++depth;
+    if (depth == 0) name += letter;
+    if ((letter == '>' || letter == ')') && depth > 0) --depth;
+  }
+  return name;
 }
 
 struct SourceLine {
@@ -42,19 +55,15 @@ std::optional<SourceLine> caller_of(Dwarf_Die& scope, Dwarf_Files* files) {
   return line;
 }
 
-// The access of a std::atomic is in a library's header, so this looks outwards for the program's own line.
-SourceLine own_line(Dwarf_Die& unit, Dwarf_Addr pc, SourceLine line) {
-  Dwarf_Files* files = nullptr;
-  if (!line.is_in_system_header() || dwarf_getsrcfiles(&unit, &files, nullptr) != 0) return line;
-  Dwarf_Die* innermost = nullptr;
-  Dwarf_Die* scopes = nullptr;
-  const int count = dwarf_getscopes(&unit, pc, &innermost) > 0 ? dwarf_getscopes_die(innermost, &scopes) : 0;
-  for (Dwarf_Die& scope : std::span(scopes, std::max(count, 0))) {
-    if (line.is_in_system_header()) line = caller_of(scope, files).value_or(line);
+// The access of a std::atomic is in a library's header, so this looks outwards for the program's own line. libdw's
+// own search for scopes does not enter namespaces.
+void leave_system_headers(Dwarf_Die& scope, Dwarf_Addr pc, Dwarf_Files* files, SourceLine& line) {
+  Dwarf_Die inner;
+  for (int end = dwarf_child(&scope, &inner); end == 0; end = dwarf_siblingof(&inner, &inner)) {
+    if (dwarf_tag(&inner) == DW_TAG_namespace || dwarf_haspc(&inner, pc) > 0)
+      leave_system_headers(inner, pc, files, line);
   }
-  std::free(innermost);
-  std::free(scopes);
-  return line;
+  if (line.is_in_system_header()) line = caller_of(scope, files).value_or(line);
 }
 
 // Clang writes no table from addresses to units, so each is asked.
@@ -64,8 +73,12 @@ std::optional<SourceLine> line_at(Dwfl_Module* module, Address pc) {
     Dwarf_Line* row = dwarf_haspc(unit, pc - bias) > 0 ? dwarf_getsrc_die(unit, pc - bias) : nullptr;
     const char* file = row != nullptr ? dwarf_linesrc(row, nullptr, nullptr) : nullptr;
     int number = 0;
-    if (file != nullptr && dwarf_lineno(row, &number) == 0 && number > 0)
-      return own_line(*unit, pc - bias, {file, static_cast<Dwarf_Word>(number)});
+    if (file == nullptr || dwarf_lineno(row, &number) != 0 || number <= 0) continue;
+    SourceLine line{file, static_cast<Dwarf_Word>(number)};
+    Dwarf_Files* files = nullptr;
+    if (line.is_in_system_header() && dwarf_getsrcfiles(unit, &files, nullptr) == 0)
+      leave_system_headers(*unit, pc - bias, files, line);
+    return line;
   }
   return std::nullopt;
 }
@@ -88,7 +101,7 @@ std::string HostSymbols::source_of(Address pc) {
   if (module == nullptr) return fmt::format("code at {:#x}", pc);
   if (const std::optional<SourceLine> line = line_at(module, pc))
     return fmt::format("{}:{}", line->file.filename().string(), line->number);
-  if (const char* symbol = dwfl_module_addrname(module, pc)) return boost::core::demangle(symbol);
+  if (const char* symbol = dwfl_module_addrname(module, pc)) return short_name(symbol);
   const char* file = dwfl_module_info(module, nullptr, nullptr, nullptr, nullptr, nullptr, nullptr, nullptr);
   return "code in " + std::filesystem::path(file).filename().string();
 }
@@ -100,8 +113,7 @@ std::optional<HostSymbols::Variable> HostSymbols::variable_at(Address address) {
   const char* name =
       module != nullptr ? dwfl_module_addrinfo(module, address, &offset, &symbol, nullptr, nullptr, nullptr) : nullptr;
   if (name == nullptr || offset >= symbol.st_size) return std::nullopt;
-  const bool is_mangled = std::string_view(name).starts_with("_Z");
-  return Variable{is_mangled ? boost::core::demangle(name) : name, address - offset, symbol.st_size};
+  return Variable{short_name(name), address - offset, symbol.st_size};
 }
 
 }  // namespace triveni::driver

@@ -143,7 +143,7 @@ std::string StaleReads::write(JsonWriter& json) const {
   std::ranges::sort(earliest, {}, [](const auto& entry) { return std::tie(entry.second.time, entry.first); });
   earliest.resize(std::min(earliest.size(), most_findings_kept));
 
-  std::string text = fmt::format("Stale reads: {} of the {} that could have been.\n", total, reads_checked_);
+  std::string text = fmt::format("Stale reads: {} of {} reads checked.\n", total, reads_checked_);
   json.StartObject();
   json.member("checked", reads_checked_);
   json.member("stale", total);

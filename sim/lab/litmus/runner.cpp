@@ -27,6 +27,7 @@ public:
     next_.assign(test_.threads.size(), 0);
     readings_.assign(test_.registers, {});
     warm_caches();
+    plan_evictions();
     while (bench_.fault().empty() && has_room() && move_at_random()) {
     }
     const std::string fault = has_room() ? bench_.fault() : "livelock: the messages do not end";
@@ -82,6 +83,18 @@ private:
     }
   }
 
+  // Other work would cause some.
+  void plan_evictions() {
+    std::vector<std::string> caches = test_.setup.agents;
+    std::erase(caches, "fpga");
+    if (setup_.has_l2()) caches.emplace_back("l2");
+    evictions_.resize(caches.empty() ? 0 : random_() % 3);
+    for (Operation& eviction : evictions_) {
+      eviction = {caches[random_() % caches.size()], Operation::Kind::evict,
+                  setup_.variables[random_() % setup_.variables.size()].name};
+    }
+  }
+
   std::optional<Step> next_start(std::size_t thread) const {
     const LitmusTest::Thread& code = test_.threads[thread];
     if (next_[thread] == code.size() || !bench_.can_start(code[next_[thread]].operation)) return std::nullopt;
@@ -115,6 +128,11 @@ private:
       }
     }
     if (choices.empty()) return false;
+    if (!evictions_.empty() && random_() % 8 == 0 && bench_.can_start(evictions_.back())) {
+      move({.kind = Step::Kind::start, .operation = evictions_.back()});
+      evictions_.pop_back();
+      return true;
+    }
 
     std::vector<std::uint64_t> sums;
     for (const Step& choice : choices) sums.push_back((sums.empty() ? 0 : sums.back()) + pace_of(choice));
@@ -165,6 +183,7 @@ private:
 
   std::mt19937_64 random_;
   std::vector<Step> steps_;
+  std::vector<Operation> evictions_;
   std::map<std::string, std::uint64_t> paces_;
   std::vector<std::size_t> next_;  // in each thread
   std::vector<Reading> readings_;  // by register

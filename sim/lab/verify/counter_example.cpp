@@ -28,7 +28,14 @@ public:
     move({.kind = Step::Kind::start, .operation = std::move(operation)});
   }
 
-  void deliver(MessagePattern message) { move({.kind = Step::Kind::deliver, .message = std::move(message)}); }
+  // The script names the message, even if the caller does not.
+  void deliver(MessagePattern message) {
+    for (const Step& choice : bench_.choices()) {
+      const bool fits = choice.message.from == message.from && choice.message.to == message.to;
+      if (fits && message.name.empty()) message.name = choice.message.name;
+    }
+    move({.kind = Step::Kind::deliver, .message = std::move(message)});
+  }
 
   // Oldest first, with those that they lead to. Returns false if there seems to be no end to them.
   bool deliver_all(auto is_wanted) {
@@ -64,7 +71,9 @@ public:
     Setup& setup = script_.setup;
     std::erase_if(setup.agents, [&](const std::string& agent) { return !is_used(agent) && !is_needed_idle(agent); });
     std::erase_if(setup.variables, [&](const Variable& other) { return other.name != "x" && !is_used(other.name); });
-    return {script_, bench_.fault().empty() ? otherwise_shown : bench_.fault()};
+    Bench again(setup);
+    for (const Step& step : script_.steps) again.move(step);
+    return {script_, again.fault().empty() ? otherwise_shown : again.fault()};
   }
 
 private:
@@ -90,8 +99,9 @@ public:
     for (std::size_t index = 1; index < trace.size(); ++index)
       play(trace[index], trace[index - 1].state, index == blind_store ? "y" : "x");
     const std::string shown = settle_or_go_round(recorder_);
-    if (trace.back().state.at("culprit.access") == "store") {
-      recorder_.start({blind_store == 0 ? "fpga" : place_of(trace[blind_store]), Kind::load, "x"});
+    // The bench sees a stale copy only when a load reads it after the store has ended.
+    if (trace.back().state.at("culprit.access") != "Undefined") {
+      recorder_.start({last_agent(), Kind::load, "x"});
       recorder_.settle();
     }
     // Every cache is probed, whether or not its core does anything.
@@ -129,14 +139,19 @@ private:
     return firing.parameters.contains("c") ? fmt::format("core{}", cores_.at(firing.parameters.at("c"))) : "fpga";
   }
 
+  // Whose access the last step has performed. The directory performs only the device's.
+  std::string last_agent() const {
+    const Firing& last = exploration_.trace.back();
+    return last.rule == "up" ? "fpga" : place_of(last);
+  }
+
   // A store into a stale copy does its harm to the line's other words. So it goes to y, and x is read after it.
   std::size_t find_blind_store() const {
     const std::vector<Firing>& trace = exploration_.trace;
     const Firing& last = trace.back();
     if (exploration_.error != "stale" || last.state.at("culprit.access") != "store") return 0;
-    const std::string agent = last.rule == "up" ? "fpga" : place_of(last);
     for (std::size_t index = trace.size() - 1; index > 0; --index) {
-      if (trace[index].parameters.contains("access") && place_of(trace[index]) == agent) return index;
+      if (trace[index].parameters.contains("access") && place_of(trace[index]) == last_agent()) return index;
     }
     return 0;
   }
@@ -167,7 +182,7 @@ private:
     const Kind kind = access == "load" ? Kind::load : access == "store" ? Kind::store : Kind::swap;
     recorder_.start({place_of(firing), kind, variable, kind == Kind::load ? 0 : ++newest_});
     if (firing.rule != "send") return;
-    recorder_.deliver({.from = "fpga"});
+    recorder_.deliver({.from = "fpga", .to = "bridge"});
     recorder_.deliver({.from = "bridge", .to = "directory"});
   }
 

@@ -51,7 +51,7 @@ public:
     fill("each_row", rows_);
     fill("actions", actions());
     fill("cover_every_row", covers_);
-    fill("waits", any_of(waits_));
+    fill("waits", waits_);
     fill_states("is_transient", [](const StateOf& state) { return state.info.transient; });
     fill_states("is_absent", [](const StateOf& state) { return &state.info == state.table.states.data(); });
   }
@@ -164,7 +164,7 @@ private:
     if (!is_fenced() && transition.does(send))
       rows_ += fmt::format(" sent := {};", message_identifier(transition.sent));
     if (!is_fenced() && transition.actions == protocol::action_bits(wait))
-      waits_.push_back(fmt::format("row = {}", number));
+      waits_ += fmt::format("  if row = {0} then Take{0}(); return true end;\n", number);
     rows_ += '\n';
   }
 
@@ -189,7 +189,7 @@ private:
   Texts state_identifiers_;
   Texts events_;
   std::set<std::string> identifiers_;
-  Texts waits_;
+  std::string waits_;
   std::string declarations_;
   std::string lookup_;
   std::string rows_;

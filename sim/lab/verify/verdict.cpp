@@ -1,5 +1,6 @@
 #include "sim/lab/verify/verdict.hpp"
 
+#include <boost/algorithm/string/replace.hpp>
 #include <filesystem>
 
 namespace triveni::lab {
@@ -34,10 +35,19 @@ std::string describe_fault(const MurphiModel& model, const Exploration& explorat
   throw Error("no verdict: the checker has stopped with '{}'", exploration.error);
 }
 
-Verdict of_fault(const MurphiModel& model, const Exploration& exploration, const std::string& protocol) {
+bool stores_whole_line(const Firing& firing) {
+  return firing.parameters.contains("access") && firing.parameters.at("access") == "store_line";
+}
+
+Verdict of_fault(const MurphiModel& model, Exploration exploration, const std::string& protocol) {
+  // The bench has no such store, and there is mostly a longer way to the same fault.
+  if (std::ranges::any_of(exploration.trace, stores_whole_line)) {
+    const std::string text = boost::replace_first_copy(model.text, "WHOLE_LINES: true", "WHOLE_LINES: false");
+    if (Exploration longer = explore(text, Tracing::on); !longer.error.empty()) exploration = std::move(longer);
+  }
   Verdict verdict{.fault = describe_fault(model, exploration), .example = replay(model, exploration, protocol)};
   verdict.example.script.title = "A counter-example for " + std::filesystem::path(protocol).stem().string();
-  verdict.example.script.note = fmt::format("The checker's finding is this. {}.", verdict.fault);
+  verdict.example.script.note = fmt::format("The checker has found a fault, {}.", verdict.fault);
   return verdict;
 }
 
