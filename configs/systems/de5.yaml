@@ -32,18 +32,17 @@ instances:
     banks: 8
     row_size: 8 KiB
     bank_order: plain
-    scheduler: fcfs
-    read_queue: 8
+    read_queue: 3
     write_queue: 8
     latency: 170
-    command_rate: 3
+    command_rate: 1
     t_cl: 11
     t_cwl: 8
     t_rcd: 11
     t_rp: 11
     t_ras: 28
     t_rtp: 6
-    t_wr: 12
+    t_wr: 48
     t_wtr: 6
     t_rrd: 5
     t_faw: 24

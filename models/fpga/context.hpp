@@ -34,7 +34,7 @@ struct Parameters {
       {triveni::Unit::bytes, 16 * kibibyte, line_bytes, 16 * mebibyte, "Shared by all loads of __constant buffers"}};
   Param constant_ports{owner, "constant_ports", {triveni::Unit::count, 5, 1, 1024, "Loads that it serves in a cycle"}};
   Param dispatch_cycles{
-      owner, "dispatch_cycles", {triveni::Unit::cycles, 2, 1, 10'000, "Time to hand a work-group to a compute unit"}};
+      owner, "dispatch_cycles", {triveni::Unit::cycles, 1, 1, 10'000, "Time to hand a work-group to a compute unit"}};
   Param group_queue{
       owner, "group_queue", {triveni::Unit::count, 4, 1, 1024, "Work-groups that wait at a compute unit"}};
   Param autorun_patience{owner,

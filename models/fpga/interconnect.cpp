@@ -41,9 +41,9 @@ void Interconnect::recycle(LineRequest& request) {
 }
 
 void Interconnect::send(std::span<LineRequest* const> burst, Time earliest) {
-  // All units share one path for their requests.
+  // All units share one path for their requests. If the targets are interleaved, the lines keep their order on it too.
   Time time = std::max(owner_.now(), path_free_at_);
-  path_free_at_ = time + period_;
+  path_free_at_ = time + period_ * (is_interleaved_ ? burst.size() : 1);
   time = std::max(time, earliest);
   for (LineRequest* request : burst) {
     const std::size_t target =

@@ -10,6 +10,9 @@
 namespace triveni::fpga {
 namespace {
 
+// What a work-item needs to get from the end of a loop to its start.
+constexpr Cycle way_back = 3;
+
 void fuse_multiplications(Circuit& circuit) {
   const std::vector<Node>& nodes = circuit.graph.nodes;
   const std::vector<std::uint32_t> uses = count_uses(circuit.graph);
@@ -137,6 +140,10 @@ Circuit synthesise_kernel(Kernel kernel, const Program& program, Family family, 
   for (const StagedBody& body : bodies) time_stages(circuit, body, delays);
   for (Index loop = 0; loop < circuit.loops.size(); ++loop) {
     LoopCircuit& scheduled = circuit.loops[loop];
+    if (!circuit.graph.single_work_item) {
+      circuit.stages[scheduled.last].latency += way_back;
+      circuit.stages[scheduled.last].depth += way_back;
+    }
     scheduled.latency = depth_of(circuit, scheduled.first, scheduled.last);
     // A barrier must let in a whole group, and has room for it.
     scheduled.limit = count_barriers(circuit, scheduled.first, scheduled.last) > 0 ? 0 : scheduled.latency;
