@@ -9,7 +9,10 @@ target_compile_definitions(fpga_language_test PRIVATE CL_TARGET_OPENCL_VERSION=3
 target_link_libraries(fpga_language_test PRIVATE fpga_graph OpenCL::OpenCL GTest::gmock GTest::gtest_main)
 
 set(triveni ${PROJECT_BINARY_DIR}/bin/triveni)
-add_test(NAME fpga_language.kernels COMMAND ${triveni} run --quiet --out kernels -- $<TARGET_FILE:fpga_language_test>)
+# A dozen random kernels can be more than a real chip holds.
+add_test(NAME fpga_language.kernels
+         COMMAND ${triveni} run --quiet --out kernels --set fpga.alms=10000000 --set fpga.ram_blocks=100000
+                 --set fpga.dsps=50000 -- $<TARGET_FILE:fpga_language_test>)
 
 set(execute tests/cl/program/execute)
 set(generated generated_tests/cl/builtin)

@@ -31,6 +31,14 @@ std::vector<Control::Block> sorted_blocks(const llvm::Function& function, const 
   return sorted;
 }
 
+unsigned meeting_point(const std::vector<unsigned>& after, unsigned one, unsigned other) {
+  while (one != other) {
+    unsigned& behind = one < other ? one : other;
+    behind = after[behind];
+  }
+  return one;
+}
+
 }  // namespace
 
 Control::Control(const llvm::Function& function, const llvm::DominatorTree& dominators, const llvm::LoopInfo& loops,
@@ -67,11 +75,7 @@ const std::vector<unsigned>& Control::post_dominators(const llvm::Loop* region) 
       unsigned next = positions_[successor] - first;
       if (next == 0 || next > end) next = end;
       if (next <= at || (next < end && after[next] == goes_round)) continue;
-      if (after[at] == goes_round) after[at] = next;
-      while (after[at] != next) {
-        unsigned& behind = after[at] < next ? after[at] : next;
-        behind = after[behind];
-      }
+      after[at] = after[at] == goes_round ? next : meeting_point(after, after[at], next);
     }
   }
   return after;
@@ -118,7 +122,8 @@ Value Control::reached(Block block, Block given) {
   }
   Value all = positions_[block] > positions_[given] ? reached_[{block, given}] : builder_.constant(1, 1);
   for (const Block step : llvm::reverse(path)) {
-    if (const Value condition = dependences_[step].condition; condition != no_value) all = builder_.both(all, condition);
+    if (const Value condition = dependences_[step].condition; condition != no_value)
+      all = builder_.both(all, condition);
     reached_[{step, given}] = all;
   }
   return all;

@@ -17,7 +17,8 @@ constexpr std::uint64_t most_straight_copies = 64;  // words of a copy that need
 constexpr std::uint32_t usual_largest_group = 256;  // of a kernel with a barrier whose source does not say
 
 // The size of a function with all that it calls. One that is being measured has 0.
-std::uint64_t inlined_size(const llvm::Function& function, llvm::DenseMap<const llvm::Function*, std::uint64_t>& sizes) {
+std::uint64_t inlined_size(const llvm::Function& function,
+                           llvm::DenseMap<const llvm::Function*, std::uint64_t>& sizes) {
   sizes[&function] = 0;
   std::uint64_t size = 1 + function.getInstructionCount();
   for (const llvm::Instruction& instruction : instructions(function)) {
@@ -28,9 +29,10 @@ std::uint64_t inlined_size(const llvm::Function& function, llvm::DenseMap<const 
     if (more == 0) {
       throw SourceError(place_of(*call), fmt::format("{} calls itself, and a pipeline cannot", callee_of(*call).str()));
     }
-    if ((size += more) > most_inlined_instructions) {
-      throw SourceError(place_of(*call),
-                        fmt::format("with this call, the function has more than {} operations", most_inlined_instructions));
+    size += more;
+    if (size > most_inlined_instructions) {
+      throw SourceError(place_of(*call), fmt::format("with this call, the function has more than {} operations",
+                                                     most_inlined_instructions));
     }
   }
   return sizes[&function] = size;
@@ -125,7 +127,8 @@ void expand_copy(llvm::MemIntrinsic& copy) {
   auto* transfer = llvm::dyn_cast<llvm::MemTransferInst>(&copy);
   const auto* bytes = llvm::dyn_cast<llvm::ConstantInt>(copy.getLength());
   // The fabric has no need of alignment, but an array's banks are best met in words of its own width.
-  const bool is_wide = copy.getDestAlign().valueOrOne() >= 8 && (!transfer || transfer->getSourceAlign().valueOrOne() >= 8);
+  const bool is_wide =
+      copy.getDestAlign().valueOrOne() >= 8 && (!transfer || transfer->getSourceAlign().valueOrOne() >= 8);
   const std::uint64_t width = bytes == nullptr ? 1 : llvm::MinAlign(bytes->getZExtValue(), is_wide ? 8 : 4);
   llvm::IRBuilder<> builder(&copy);
   llvm::Type* word = builder.getIntNTy(8 * width);
@@ -140,13 +143,15 @@ void expand_copy(llvm::MemIntrinsic& copy) {
       value = builder.CreateAlignedLoad(word, builder.CreateGEP(word, transfer->getSource(), index), llvm::Align(1),
                                         copy.isVolatile());
     }
-    builder.CreateAlignedStore(value, builder.CreateGEP(word, copy.getDest(), index), llvm::Align(1), copy.isVolatile());
+    builder.CreateAlignedStore(value, builder.CreateGEP(word, copy.getDest(), index), llvm::Align(1),
+                               copy.isVolatile());
   };
   if (bytes != nullptr && bytes->getZExtValue() / width <= most_straight_copies) {
     for (std::uint64_t at = 0; at < bytes->getZExtValue() / width; ++at) move(builder.getInt32(at));
     return;
   }
-  llvm::Value* words = builder.CreateUDiv(builder.CreateTrunc(copy.getLength(), builder.getInt32Ty()), builder.getInt32(width));
+  llvm::Value* words =
+      builder.CreateUDiv(builder.CreateTrunc(copy.getLength(), builder.getInt32Ty()), builder.getInt32(width));
   const auto [body, index] =
       SplitBlockAndInsertSimpleForLoop(words, SplitBlockAndInsertIfThen(builder.CreateIsNotNull(words), &copy, false));
   builder.SetInsertPoint(body);
@@ -160,7 +165,8 @@ void mark_for_inlining(llvm::Module& program, const std::vector<compiler::Kernel
   llvm::DenseMap<const llvm::Function*, std::uint64_t> sizes;
   for (const compiler::Kernel& kernel : kernels) inlined_size(*kernel.function, sizes);
   for (llvm::GlobalVariable& variable : program.globals()) {
-    if (!variable.isDeclaration() && !variable.hasAppendingLinkage()) variable.setLinkage(llvm::GlobalValue::InternalLinkage);
+    if (!variable.isDeclaration() && !variable.hasAppendingLinkage())
+      variable.setLinkage(llvm::GlobalValue::InternalLinkage);
   }
   for (llvm::Function& function : program) {
     if (function.isDeclaration()) continue;
@@ -205,7 +211,8 @@ std::vector<Draft> specialise(const compiler::Kernel& interface, Declarations& d
 void expand_copies(llvm::Function& kernel) {
   std::vector<llvm::MemIntrinsic*> copies;
   for (llvm::Instruction& instruction : instructions(kernel)) {
-    if (llvm::isa<llvm::MemCpyInst, llvm::MemSetInst>(instruction)) copies.push_back(llvm::cast<llvm::MemIntrinsic>(&instruction));
+    if (llvm::isa<llvm::MemCpyInst, llvm::MemSetInst>(instruction))
+      copies.push_back(llvm::cast<llvm::MemIntrinsic>(&instruction));
   }
   for (llvm::MemIntrinsic* copy : copies) {
     expand_copy(*copy);

@@ -16,7 +16,8 @@ std::uint64_t take_room(std::uint64_t& used, std::uint64_t bytes, llvm::Align al
   constexpr std::uint64_t widest_word = 256;
   const std::uint64_t offset =
       llvm::alignTo(used, std::max(alignment.value(), std::min(std::bit_floor(bytes), widest_word)));
-  if ((used = offset + bytes) > limits::memory_bytes) {
+  used = offset + bytes;
+  if (used > limits::memory_bytes) {
     throw SourceError(object.place, fmt::format("with {}, the variables of its address space take more than {} MiB",
                                                 object.name, limits::memory_bytes >> 20));
   }
