@@ -1,4 +1,4 @@
-# The GPU adds in its L2, which no probe reaches, so one sum can be lost.
+# The GPU adds in its L2, which no probe reaches, so the core's sum can be lost.
 format: 1
 title: Atomic sums from a core and the GPU, on memory that the GPU caches
 variables: [x]
@@ -6,4 +6,4 @@ threads:
   core0: [add x 1]
   cu0: [add x 2, release system]
 final: [x]
-allowed: [{x: 1}, {x: 2}]
+allowed: [{x: 2}]

@@ -100,6 +100,7 @@ private:
 
   void add_final(const YamlNode& node) {
     std::vector<std::string> names;
+    names.reserve(test_.setup.variables.size());
     for (const Variable& variable : test_.setup.variables) names.push_back(variable.name);
     const std::string& text = node.text();
     at_place(node.origin, [&] { add_result(names[choose("variable", text, names)]); });

@@ -135,6 +135,7 @@ private:
     }
 
     std::vector<std::uint64_t> sums;
+    sums.reserve(choices.size());
     for (const Step& choice : choices) sums.push_back((sums.empty() ? 0 : sums.back()) + pace_of(choice));
     const std::size_t chosen = std::ranges::upper_bound(sums, random_() % sums.back()) - sums.begin();
     if (chosen >= first_start) {

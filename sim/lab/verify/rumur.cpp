@@ -100,8 +100,8 @@ Exploration explore(const std::string& model, Tracing tracing) {
       {"/usr/bin/env", no_fast_bins, find_rumur(), "--quiet", "--threads", "1", "--deadlock-detection", "off",
        "--output-format", "machine-readable", "--counterexample-trace", traces ? "diff" : "off", "--output", source},
       model);
-  run_tool({TRIVENI_LLVM_TOOLS "/clang", "-std=c11", traces ? "-O0" : "-O2", "-w", "-mcx16", "-pthread", "-fuse-ld=lld",
-            source, "-o", program});
+  run_tool({std::string(TRIVENI_LLVM_TOOLS) + "/clang", "-std=c11", traces ? "-O0" : "-O2", "-w", "-mcx16", "-pthread",
+            "-fuse-ld=lld", source, "-o", program});
   std::istringstream output(compiler::run_process({program}).output);
   try {
     XmlTree document;

@@ -54,7 +54,7 @@ Verdict of_fault(const MurphiModel& model, Exploration exploration, const std::s
 }  // namespace
 
 Verdict check(const MurphiModel& model, const std::string& protocol) {
-  const bool is_small = model.caches <= (model.part == MurphiModel::Part::coherent ? fewest_caches : usual_caches);
+  const bool is_small = model.caches == fewest_caches;
   const Exploration exploration = explore(model.text, is_small ? Tracing::on : Tracing::off);
   if (!exploration.error.empty()) {
     if (is_small) return of_fault(model, exploration, protocol);
