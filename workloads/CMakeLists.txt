@@ -3,7 +3,7 @@ pkg_check_modules(opencl_loader REQUIRED IMPORTED_TARGET OpenCL)
 
 file(GLOB harness_sources CONFIGURE_DEPENDS harness/*.cpp)
 add_library(workload_harness STATIC ${harness_sources})
-target_include_directories(workload_harness PRIVATE ${PROJECT_SOURCE_DIR}/sim/libs/include)
+target_include_directories(workload_harness PUBLIC ${PROJECT_SOURCE_DIR}/sim/libs/include)
 target_link_libraries(workload_harness PUBLIC PkgConfig::opencl_loader)
 target_compile_definitions(workload_harness PUBLIC CL_TARGET_OPENCL_VERSION=200 CL_USE_DEPRECATED_OPENCL_1_2_APIS)
 

@@ -46,6 +46,7 @@ const std::vector<Sample> samples = {
     {"maze", "23"},         {"launches", "301"},
     {"rotate", "45"},       {"pipeline", "19"},
     {"crc", "67"},          {"three_devices", "37"},
+    {"balance", "601"},
 };
 
 const std::vector<std::pair<std::string, std::string>> ways = {

@@ -88,6 +88,7 @@ bool device_offers(cl_device_id device, Sharing sharing) {
 std::vector<cl_device_id> choose_devices(Devices wanted) {
   if (wanted == Devices::first) return {first_device()};
   std::vector<cl_device_id> devices = all_devices();
+  if (wanted == Devices::all) return devices;
   std::erase_if(devices, [](cl_device_id device) { return !device_offers(device, Sharing::atomics); });
   if (devices.empty()) fail("no device offers %s", name_of(Sharing::atomics));
   return devices;
@@ -312,8 +313,8 @@ cl_mem Device::create_pipe(cl_uint packet_bytes, cl_uint packets) {
   return memory;
 }
 
-void Device::read_buffer(cl_mem memory, std::size_t bytes, void* destination) {
-  check(clEnqueueReadBuffer(queue_, memory, CL_TRUE, 0, bytes, destination, 0, nullptr, nullptr),
+void Device::read_buffer(cl_mem memory, std::size_t bytes, void* destination, cl_bool blocking) {
+  check(clEnqueueReadBuffer(queue_, memory, blocking, 0, bytes, destination, 0, nullptr, nullptr),
         "clEnqueueReadBuffer");
 }
 

@@ -63,7 +63,7 @@ bool has_device_queues();
 bool has_pipes();
 
 // Which of the first platform's devices to use. `triveni run --device` says which comes first.
-enum class Devices : std::uint8_t { first, all_with_svm_atomics };
+enum class Devices : std::uint8_t { first, all, all_with_svm_atomics };
 
 // A device, or several, with one program built and as many in-order queues as are used. It owns its buffers.
 class Device {
@@ -132,6 +132,12 @@ public:
     return values;
   }
 
+  // Enqueues a read of the buffer's first values, without waiting for it.
+  template <typename T>
+  void fetch(const Buffer<T>& buffer, std::span<T> values) {
+    read_buffer(buffer.memory, values.size_bytes(), values.data(), CL_FALSE);
+  }
+
   // Enqueues a kernel. `items` is rounded up to whole groups, so the kernel must check its bounds.
   void launch(const char* kernel_name, Range items, Range group, std::initializer_list<Argument> arguments);
 
@@ -143,6 +149,7 @@ public:
   void flush();
   // Later commands go to this queue, and so may run beside those of the others. The devices have the queues in turn.
   void use_queue(std::size_t number);
+  cl_command_queue queue() const { return queue_; }
   // Waits for all queues.
   void finish();
 
@@ -160,7 +167,7 @@ private:
   cl_mem create_buffer(std::size_t bytes, const void* content);
   void enqueue(cl_kernel kernel, Range items, Range group);
   cl_mem create_pipe(cl_uint packet_bytes, cl_uint packets);
-  void read_buffer(cl_mem memory, std::size_t bytes, void* destination);
+  void read_buffer(cl_mem memory, std::size_t bytes, void* destination, cl_bool blocking = CL_TRUE);
   void write_buffer(cl_mem memory, std::size_t bytes, const void* source);
   void* create_shared(std::size_t bytes, Sharing sharing);
 
