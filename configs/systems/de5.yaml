@@ -19,6 +19,8 @@ instances:
     interleave: 1 KiB
     load_time: 100 ms
     request_cycles: 2
+    write_path: own
+    coalescing_wait: 16
     memory_latency: 20
     launch_time: 29 us
     finish_time: 4 us
@@ -33,7 +35,7 @@ instances:
     row_size: 8 KiB
     bank_order: plain
     read_queue: 3
-    write_queue: 8
+    write_queue: 4
     latency: 170
     command_rate: 1
     t_cl: 11
@@ -42,7 +44,7 @@ instances:
     t_rp: 11
     t_ras: 28
     t_rtp: 6
-    t_wr: 48
+    t_wr: 36
     t_wtr: 6
     t_rrd: 5
     t_faw: 24
