@@ -42,8 +42,9 @@ void trim_cache(const std::filesystem::path& folder) {
 // LLVM and the device libraries are too large to hash on every run; an upgrade changes their sizes or dates.
 std::string toolchain_identity(const std::filesystem::path& tool) {
   std::string identity = file_digest(tool);
-  for (const char* file : {"corrections.bc", "device_enqueue.bc", "cpu_built_ins.bc", "triveni-cpu-back-end",
-                           "fpga_built_ins.bc", "fpga_dialect.h", "fpga_dialect.so", "triveni-fpga-back-end"}) {
+  for (const char* file :
+       {"corrections.bc", "device_enqueue.bc", "cpu_built_ins.bc", "triveni-cpu-back-end", "fpga_built_ins.bc",
+        "fpga_dialect.h", "gpu_passes.so", "fpga_dialect.so", "triveni-fpga-back-end"}) {
     identity += file_digest(tool.parent_path() / file);
   }
   for (const char* file : {TRIVENI_LLVM_TOOLS "/clang", TRIVENI_LLVM_TOOLS "/ld.lld", TRIVENI_LLVM_TOOLS "/llvm-link",

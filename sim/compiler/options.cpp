@@ -81,13 +81,16 @@ bool take_fpga_option(Word& word, Word end, Options& options) {
   if (aoc_option_has_value(name)) {
     if (name == option && word + 1 == end) throw InvalidOptions("the option {} needs a value", *word);
     if (name == option) ++word;
-  } else if (!is_one_of(name, {"fp-relaxed", "ffp-reassociate", "sw-dimm-partition", "fpc", "ffp-contract", "march",
-                               "report", "profile", "high-effort", "fast-compile", "parallel", "v", "W"})) {
+  } else if (!is_one_of(name,
+                        {"fp-relaxed", "ffp-reassociate", "sw-dimm-partition", "fpc", "ffp-contract", "march",
+                         "nocaching", "report", "profile", "high-effort", "fast-compile", "parallel", "v", "W"})) {
     return false;
   }
   // The others choose what the system's configuration does here, or steer the vendor's tools.
   if (is_one_of(name, {"fp-relaxed", "ffp-reassociate"})) options.for_clang.emplace_back("-D__TRIVENI_RELAXED__");
   if (is_one_of(name, {"no-interleaving", "sw-dimm-partition"})) options.for_clang.emplace_back("-D__TRIVENI_BANKED__");
+  // Also as the value of -opt-arg.
+  if (word->ends_with("-nocaching")) options.for_clang.emplace_back("-D__TRIVENI_UNCACHED__");
   return true;
 }
 
@@ -121,7 +124,7 @@ Options parse_options(std::string_view text, Step step, Target target) {
     } else if (is_one_of(word->substr(0, 2), {"-D", "-U", "-I"})) {
       take_preprocessor_option(word, words.end(), options);
     } else if (!take_compile_option(*word, options) &&
-               !(target == Target::fpga && take_fpga_option(word, words.end(), options))) {
+               (target != Target::fpga || !take_fpga_option(word, words.end(), options))) {
       throw InvalidOptions("unknown build option '{}'", *word);
     }
   }

@@ -189,6 +189,31 @@ TEST(Optimiser, UnrollsAsTheVendorsDoes) {
   EXPECT_EQ(count_of(kernel_named(program, "partly"), fpga::Kind::store), 8U);
 }
 
+TEST(Options, NoCachingGivesPlainUnitsToLoadsThatChooseNone) {
+  const char* source = R"(kernel void k(global int* p, constant int* table) {
+    p[0] = p[p[1]] + table[p[2]] + __burst_coalesced_cached_load(p + 99, 1024);
+  })";
+  const auto count_hinted = [&](const char* options, fpga::Access::Hint hint) {
+    return std::ranges::count(Built(source, options).graphs().kernels.front().accesses, hint, &fpga::Access::hint);
+  };
+  EXPECT_EQ(count_hinted("", fpga::Access::Hint::burst_coalesced), 0);
+  for (const char* options : {"-nocaching", "--opt-arg -nocaching", "-opt-arg=-nocaching"}) {
+    EXPECT_EQ(count_hinted(options, fpga::Access::Hint::burst_coalesced), 3) << options;
+    EXPECT_EQ(count_hinted(options, fpga::Access::Hint::cached), 1) << options;
+  }
+}
+
+TEST(Optimiser, KeepsEndlessLoopsThatDoNothingElse) {
+  const fpga::Program program = Built(R"(
+    kernel void always(global int* p) { for (;;) p[0]++; }
+    kernel void sometimes(global int* p) { if (p[1] == 7) for (;;) {} p[0] = 1; }
+    kernel void finite(global int* p) { for (int i = 0; i < p[0]; ++i) {} })")
+                                    .graphs();
+  EXPECT_EQ(count_of(kernel_named(program, "always"), fpga::Kind::loop), 1U);
+  EXPECT_EQ(count_of(kernel_named(program, "sometimes"), fpga::Kind::loop), 1U);
+  EXPECT_EQ(count_of(kernel_named(program, "finite"), fpga::Kind::loop), 0U);
+}
+
 TEST(Optimiser, MakesTreesOfFloatSumsOnlyIfRelaxed) {
   const char* source = R"(kernel void k(global float* p, global int* q) {
     float real = 0;

@@ -154,6 +154,51 @@ TEST(RandomKernels, OfManyItemsAgreeWithTheCpu) {
   expect_agreement(source);
 }
 
+TEST(RandomKernels, OnTheGpuAgreeWithTheCpu) {
+  const std::string source = TangleWriter(seed() + 2'000'000).program(12, "get_global_id(0)");
+  SCOPED_TRACE(source);
+  expect_agreement(source, {}, "-cl-std=CL2.0", CL_DEVICE_TYPE_GPU);
+}
+
+TEST(Gpu, RunsALoopThatLanesEnterAtThreePlaces) {
+  const char* source = R"(kernel void k(global uint* p) {
+    uint a = p[get_global_id(0)], jumps = 0;
+    switch (a % 5) { case 0: again: a += 11; case 1: a *= 3; break; default: a ^= 77; }
+    if (a & 8 && ++jumps < 4) goto again;
+    p[get_global_id(0)] = a;
+  })";
+  for (const char* options : {"", "-cl-opt-disable"}) expect_agreement(source, {}, options, CL_DEVICE_TYPE_GPU);
+}
+
+TEST(Gpu, KeepsTheBooleansOfLanesThatContinueAtDifferentPlaces) {
+  const char* source = R"(kernel void k(global uint* p) {
+    global uint* own = p + 64 * get_global_id(0);
+    uint a = own[0], trips = 0;
+    bool first = a % 5 == 0, second = a % 5 == 1;
+    for (;;) {
+      if (first) { own[1] += a; first = false; second = a & 4; continue; }
+      if (second) { a ^= own[a % 8]; second = false; continue; }
+      a ^= own[a % 8];
+      if (a & 8 || ++trips > 9) break;
+      second = true;
+    }
+    own[9] = a;
+  })";
+  expect_agreement(source, {}, "", CL_DEVICE_TYPE_GPU);
+}
+
+TEST(Gpu, DividesSmallNegativeNumbersAsUnsigned) {
+  const char* source = R"(
+    #define DIVIDE(name, T, quotient) kernel void name(global T* p) { \
+      const T x = p[get_global_id(0)], y = x >> 8 & 255 | 1; \
+      p[get_global_id(0)] = quotient; }
+    DIVIDE(numerator, uint, (uint)(char)x / y)
+    DIVIDE(denominator, uint, y % (uint)(char)(x | 1))
+    DIVIDE(wide, ulong, (ulong)(int)x / y)
+    DIVIDE(vector, uint4, as_uint4(as_int4(x) >> 24) / y))";
+  for (const char* options : {"", "-cl-opt-disable"}) expect_agreement(source, {}, options, CL_DEVICE_TYPE_GPU);
+}
+
 TEST(RandomKernels, WhoseLoopsArePipelinedAgreeWithTheCpu) {
   const std::string source = TangleWriter(seed() + 1'000'000).program(12, "(cells[4000] % 8)");
   SCOPED_TRACE(source);

@@ -12,12 +12,15 @@ bool __fpga_channel(const __constant void* end, __private void* element, int rea
 #define INTELFPGA_CL 1
 #define CLK_CHANNEL_MEM_FENCE 8
 
-// These carry two options to the link.
+// These carry options to the link.
 #if defined __TRIVENI_RELAXED__ || defined __FAST_RELAXED_MATH__
 __attribute__((weak)) void __fpga_relaxed(void) {}
 #endif
 #ifdef __TRIVENI_BANKED__
 __attribute__((weak)) void __fpga_banked(void) {}
+#endif
+#ifdef __TRIVENI_UNCACHED__
+__attribute__((weak)) void __fpga_uncached(void) {}
 #endif
 
 #define __fpga_attribute(name, ...) annotate("fpga." #name, ##__VA_ARGS__)

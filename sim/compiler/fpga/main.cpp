@@ -15,10 +15,23 @@
 namespace triveni::fpga {
 namespace {
 
+// A load keeps the unit that the source asks for, and the constant cache stays.
+void forbid_caches(Kernel& kernel) {
+  for (const Node& node : kernel.nodes) {
+    if (node.kind != Kind::load) continue;
+    Access& access = kernel.accesses[node.immediate];
+    const Memory& memory = kernel.memories[access.memory];
+    if (memory.space == Space::global && !memory.is_constant && access.hint == Access::Hint::none) {
+      access.hint = Access::Hint::burst_coalesced;
+    }
+  }
+}
+
 Image make_image(const std::string& input, const std::string& own, const std::string& rocm) {
   llvm::LLVMContext context;
   const std::unique_ptr<llvm::Module> module = compiler::read_program(input, context);
   const bool relaxed = module->getFunction("__fpga_relaxed") != nullptr;
+  const bool uncached = module->getFunction("__fpga_uncached") != nullptr;
   Program program{.interleaved = module->getFunction("__fpga_banked") == nullptr};
 
   Declarations declarations(*module, program);
@@ -32,6 +45,7 @@ Image make_image(const std::string& input, const std::string& own, const std::st
   for (Draft& draft : optimise(*module, kernels, declarations)) {
     lower(draft, declarations, data);
     tidy(draft.graph, relaxed);
+    if (uncached) forbid_caches(draft.graph);
     draft.interface.description[".group_segment_fixed_size"] = draft.graph.local_bytes;
     draft.interface.description[".private_segment_fixed_size"] = draft.graph.private_bytes;
     if (!draft.graph.autorun) launchable.push_back(draft.interface);

@@ -14,6 +14,13 @@ namespace {
 
 bool is_access(const Node& node) { return node.kind >= Kind::load && node.kind <= Kind::atomic; }
 
+// Whether the node ends a loop that goes round for ever, once it is entered.
+bool repeats_for_ever(const std::vector<Node>& nodes, const Nesting& nesting, Value at) {
+  if (nodes[at].kind != Kind::repeat) return false;
+  const Value again = nodes[at].operands[0];
+  return nodes[again].kind == Kind::constant ? nodes[again].immediate != 0 : again < nesting.loop_of[at];
+}
+
 // A store to an array that nothing reads is not.
 std::vector<bool> find_needed(const Kernel& kernel) {
   const Nesting nesting(kernel.nodes);
@@ -26,7 +33,7 @@ std::vector<bool> find_needed(const Kernel& kernel) {
     if (node.kind == Kind::store && kernel.memories[access->memory].space != Space::global && !access->is_volatile) {
       unread_stores.emplace(access->memory, at);
     } else if ((node.kind >= Kind::store && node.kind <= Kind::try_write) ||
-               (access != nullptr && access->is_volatile)) {
+               (access != nullptr && access->is_volatile) || repeats_for_ever(kernel.nodes, nesting, at)) {
       waiting.push_back(at);
     }
   }

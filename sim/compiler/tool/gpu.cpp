@@ -95,6 +95,7 @@ std::string make_executable(Workshop& workshop, const std::string& bitcode, cons
   Words arguments = target_arguments();
   arguments.insert(arguments.end(), {"-O3", "-mllvm", "-amdgpu-internalize-symbols", "-fdebug-compilation-dir=.", "-w",
                                      "-fno-crash-diagnostics", "-c", program, "-o", workshop.path("program.o")});
+  arguments.push_back("-fpass-plugin=" + beside_tool("gpu_passes.so"));
   for (const std::string& library : device_libraries(bitcode, options)) {
     arguments.insert(arguments.end(), {"-Xclang", "-mlink-builtin-bitcode", "-Xclang", library});
   }

@@ -52,30 +52,16 @@ BUILT_IN void work_group_barrier(cl_mem_fence_flags flags, memory_scope scope) {
     return result_##T();                                                                          \
   }
 
-#define SUM(a, b) ((a) + (b))
-#define COLLECTIVES(T, lowest, highest)                                                                         \
-  static T result_##T(void) {                                                                                   \
-    const T result = *(T*)__item[item_scratch];                                                                 \
-    __barrier();                                                                                                \
-    return result;                                                                                              \
-  }                                                                                                             \
-  BUILT_IN T work_group_broadcast(T value, size_t x, size_t y, size_t z) {                                      \
-    if (get_local_linear_id() == place_in_group(x, y, z)) RUNNING(T) = value;                                   \
-    __barrier();                                                                                                \
-    return result_##T();                                                                                        \
-  }                                                                                                             \
-  BUILT_IN T work_group_broadcast(T value, size_t x, size_t y) { return work_group_broadcast(value, x, y, 0); } \
-  BUILT_IN T work_group_broadcast(T value, size_t x) { return work_group_broadcast(value, x, 0, 0); }           \
-  COLLECTIVE(T, add, 0, SUM)                                                                                    \
-  COLLECTIVE(T, min, highest, __builtin_elementwise_min)                                                        \
-  COLLECTIVE(T, max, lowest, __builtin_elementwise_max)
+#define BROADCAST(T)                                                          \
+  static T result_##T(void) {                                                 \
+    const T result = *(T*)__item[item_scratch];                               \
+    __barrier();                                                              \
+    return result;                                                            \
+  }                                                                           \
+  BUILT_IN T work_group_broadcast(T value, size_t x, size_t y, size_t z) {    \
+    if (get_local_linear_id() == place_in_group(x, y, z)) RUNNING(T) = value; \
+    __barrier();                                                              \
+    return result_##T();                                                      \
+  }
 
-COLLECTIVES(int, INT_MIN, INT_MAX)
-COLLECTIVES(uint, 0, UINT_MAX)
-COLLECTIVES(long, LONG_MIN, LONG_MAX)
-COLLECTIVES(ulong, 0, ULONG_MAX)
-COLLECTIVES(float, -INFINITY, INFINITY)
-COLLECTIVES(double, -INFINITY, INFINITY)
-
-BUILT_IN int work_group_all(int predicate) { return work_group_reduce_min((int)(predicate != 0)); }
-BUILT_IN int work_group_any(int predicate) { return work_group_reduce_max((int)(predicate != 0)); }
+#include "work_groups.cl"

@@ -42,39 +42,27 @@ BUILT_IN void work_group_barrier(cl_mem_fence_flags flags, memory_scope scope) {
   }
 
 // In each round of a scan, an item adds what lies twice as far before it.
-#define COLLECTIVE(T, name, identity, COMBINE)                                                            \
-  BUILT_IN T work_group_scan_inclusive_##name(T x) {                                                      \
-    const int id = get_local_linear_id();                                                                 \
-    for (int distance = 1; distance < group_size(); distance *= 2) {                                      \
-      const T before = exchange_##T(x, id - distance);                                                    \
-      if (id >= distance) x = COMBINE(before, x);                                                         \
-    }                                                                                                     \
-    return x;                                                                                             \
-  }                                                                                                       \
-  BUILT_IN T work_group_scan_exclusive_##name(T x) {                                                      \
-    const T before = exchange_##T(work_group_scan_inclusive_##name(x), (int)get_local_linear_id() - 1);   \
-    return get_local_linear_id() == 0 ? identity : before;                                                \
-  }                                                                                                       \
-  BUILT_IN T work_group_reduce_##name(T x) { return exchange_##T(work_group_scan_inclusive_##name(x), group_size() - 1); }
+#define COLLECTIVE(T, name, identity, COMBINE)                                                          \
+  BUILT_IN T work_group_scan_inclusive_##name(T x) {                                                    \
+    const int id = get_local_linear_id();                                                               \
+    for (int distance = 1; distance < group_size(); distance *= 2) {                                    \
+      const T before = exchange_##T(x, id - distance);                                                  \
+      if (id >= distance) x = COMBINE(before, x);                                                       \
+    }                                                                                                   \
+    return x;                                                                                           \
+  }                                                                                                     \
+  BUILT_IN T work_group_scan_exclusive_##name(T x) {                                                    \
+    const T before = exchange_##T(work_group_scan_inclusive_##name(x), (int)get_local_linear_id() - 1); \
+    return get_local_linear_id() == 0 ? identity : before;                                              \
+  }                                                                                                     \
+  BUILT_IN T work_group_reduce_##name(T x) {                                                            \
+    return exchange_##T(work_group_scan_inclusive_##name(x), group_size() - 1);                         \
+  }
 
-#define SUM(a, b) ((a) + (b))
-#define COLLECTIVES(T, lowest, highest)                                                                         \
-  EXCHANGE(T)                                                                                                   \
-  BUILT_IN T work_group_broadcast(T value, size_t x, size_t y, size_t z) {                                      \
-    return exchange_##T(value, place_in_group(x, y, z));                                                        \
-  }                                                                                                             \
-  BUILT_IN T work_group_broadcast(T value, size_t x, size_t y) { return work_group_broadcast(value, x, y, 0); } \
-  BUILT_IN T work_group_broadcast(T value, size_t x) { return work_group_broadcast(value, x, 0, 0); }           \
-  COLLECTIVE(T, add, 0, SUM)                                                                                    \
-  COLLECTIVE(T, min, highest, __builtin_elementwise_min)                                                        \
-  COLLECTIVE(T, max, lowest, __builtin_elementwise_max)
+#define BROADCAST(T)                                                       \
+  EXCHANGE(T)                                                              \
+  BUILT_IN T work_group_broadcast(T value, size_t x, size_t y, size_t z) { \
+    return exchange_##T(value, place_in_group(x, y, z));                   \
+  }
 
-COLLECTIVES(int, INT_MIN, INT_MAX)
-COLLECTIVES(uint, 0, UINT_MAX)
-COLLECTIVES(long, LONG_MIN, LONG_MAX)
-COLLECTIVES(ulong, 0, ULONG_MAX)
-COLLECTIVES(float, -INFINITY, INFINITY)
-COLLECTIVES(double, -INFINITY, INFINITY)
-
-BUILT_IN int work_group_all(int predicate) { return work_group_reduce_min((int)(predicate != 0)); }
-BUILT_IN int work_group_any(int predicate) { return work_group_reduce_max((int)(predicate != 0)); }
+#include "sim/compiler/cpu/built_ins/work_groups.cl"
