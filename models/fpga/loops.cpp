@@ -36,6 +36,47 @@ bool Roundabout::come_round(Token& token, Timer& retry) {
   return true;
 }
 
+bool OrderlyRoundabout::enter(Token& token, Timer& retry) {
+  if (loop_.order == LoopCircuit::Order::in_step) return enter_in_step(token, retry);
+  if (!Roundabout::enter(token, retry)) return false;
+  entered_.push_back(&token);
+  return true;
+}
+
+bool OrderlyRoundabout::enter_in_step(Token& token, Timer& retry) {
+  if (awaited_ == 0 && inside_ > 0) {
+    outside_.add(retry);
+    return false;
+  }
+  const Extent& group = job_.launch.group;
+  if (awaited_ == 0) awaited_ = std::uint64_t{group[0]} * group[1] * group[2];
+  if (!Roundabout::enter(token, retry)) return false;
+  if (--awaited_ == 0) awaiting_.wake(context_.now() + context_.period);
+  return true;
+}
+
+bool OrderlyRoundabout::come_round(Token& token, Timer& retry) {
+  if (loop_.order == LoopCircuit::Order::in_step) {
+    enqueue(token);
+    return true;
+  }
+  if (token.again) return Roundabout::come_round(token, retry);
+  finished_.insert(&token);
+  for (; !entered_.empty() && finished_.erase(entered_.front()) != 0; entered_.pop_front()) enqueue(*entered_.front());
+  return true;
+}
+
+void OrderlyRoundabout::enqueue(Token& token) {
+  token.ready = token.due = context_.now();
+  queue_.push(token);
+}
+
+bool OrderlyRoundabout::offer(Token& token, Timer& retry) {
+  if (!token.again || awaited_ == 0) return Roundabout::come_round(token, retry);
+  awaiting_.add(retry);
+  return false;
+}
+
 IterationLauncher::IterationLauncher(Job& job, const LoopCircuit& loop, Station& first, TokenPool& tokens)
     : LoopControl(job, loop, first),
       tokens_(tokens),

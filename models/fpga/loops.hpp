@@ -1,6 +1,8 @@
 // The two ways in which a pipeline loops.
 #pragma once
 
+#include <unordered_set>
+
 #include "models/fpga/station.hpp"
 
 namespace triveni::fpga {
@@ -41,18 +43,42 @@ private:
 };
 
 // In an NDRange each work-item goes round by itself. Those that come round go before new ones.
-class Roundabout final : public LoopControl {
+class Roundabout : public LoopControl {
 public:
   Roundabout(Job& job, const LoopCircuit& loop, Station& first, const Station& last);
 
-private:
+protected:
   bool enter(Token& token, Timer& retry) override;
   bool come_round(Token& token, Timer& retry) override;
+
+private:
   bool is_followed_closely() const;
 
   const Station& last_;
   std::uint64_t limit_;
   Time came_round_at_ = never;
+};
+
+// Keeps a LoopCircuit::Order, with a queue at the end of the loop.
+class OrderlyRoundabout final : public Roundabout, private Receiver {
+public:
+  OrderlyRoundabout(Job& job, const LoopCircuit& loop, Station& first, const Station& last)
+      : Roundabout(job, loop, first, last) {
+    queue_.next = this;
+  }
+
+private:
+  bool enter(Token& token, Timer& retry) override;
+  bool enter_in_step(Token& token, Timer& retry);
+  bool come_round(Token& token, Timer& retry) override;
+  bool offer(Token& token, Timer& retry) override;  // from the queue
+  void enqueue(Token& token);
+
+  Outlet queue_{context_, Priority::arrival};
+  std::deque<Token*> entered_;           // as_entered: those that are not yet in the queue
+  std::unordered_set<Token*> finished_;  // of those
+  std::uint64_t awaited_ = 0;            // in_step: the group's work-items that have yet to enter
+  Waiters awaiting_;
 };
 
 // In a single work-item each iteration is a token of its own, and the token that reached the loop waits for the last.

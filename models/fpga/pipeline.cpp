@@ -26,7 +26,9 @@ Pipeline::Pipeline(Job& job, Index number, std::deque<ChannelQueue>& channels)
     Station& first = *stations_[loop.first];
     Station& last = *stations_[loop.last];
     if (!circuit_.graph.single_work_item) {
-      loops_.push_back(std::make_unique<Roundabout>(job, loop, first, last));
+      loops_.push_back(loop.order == LoopCircuit::Order::any
+                           ? std::make_unique<Roundabout>(job, loop, first, last)
+                           : std::make_unique<OrderlyRoundabout>(job, loop, first, last));
       continue;
     }
     iteration_tokens_.emplace_back().shape(datapath_.slot_count(index), 0);

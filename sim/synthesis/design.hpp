@@ -37,6 +37,13 @@ struct Interlock {
 
 // Its first and last stages, and those just outside it, belong to no loop within them.
 struct LoopCircuit {
+  // Of work-items. Channels need more than `any`.
+  enum class Order : std::uint8_t {
+    any,
+    as_entered,  // one that has finished waits for those that entered before it
+    in_step,     // one group at a time, and all of it makes each trip before the next begins
+  };
+
   Value node = 0;
   Value repeat = 0;
   Index parent = none;
@@ -49,6 +56,7 @@ struct LoopCircuit {
   Cycle limit = 0;     // of tokens inside; 0 for none
   std::string cause;   // of an interval above 1, or of a single work-item's loop not being pipelined
   std::vector<Interlock> interlocks;
+  Order order = Order::any;
 };
 
 // A load-store unit, or a port of a memory on the chip. It serves neighbouring accesses as one.

@@ -13,4 +13,7 @@ void spell_out_lanes(Circuit& circuit);
 // Afterwards every carry's `immediate` says how many iterations back its value comes from.
 void infer_shift_registers(Circuit& circuit);
 
+// Once the loops and the room for groups are known: limits them so that work-items reach channels in order.
+void keep_channel_order(Circuit& circuit);
+
 }  // namespace triveni::fpga

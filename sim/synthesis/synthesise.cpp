@@ -114,6 +114,7 @@ void size_for_work_items(Circuit& circuit) {
   if (shares)
     circuit.groups_in_flight = ceil_div(depth, circuit.max_group_size / graph.lanes) + std::min<Cycle>(barriers, 2) + 1;
   if (graph.single_work_item) circuit.groups_in_flight = 1;
+  keep_channel_order(circuit);
 
   for (Index memory = 0; memory < graph.memories.size(); ++memory) {
     Ram& ram = circuit.rams[memory];

@@ -1,6 +1,8 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <numeric>
+
 #include "tests/fabric/rig.hpp"
 #include "tests/support/errors.hpp"
 
@@ -42,6 +44,43 @@ TEST(Channels, KeepWhatALaunchLeavesInThem) {
   rig.launch("sink", {out, 16});
   rig.finish();
   EXPECT_EQ(rig.words(out)[0], 120);
+}
+
+// What an NDRange of 3 groups of 200 sends with `body`, in the order that it arrives.
+std::vector<std::uint32_t> sent_by(const std::string& body, std::uint32_t count) {
+  FabricRig rig(R"(channel uint items;
+    kernel void sink(global uint* out, int n) { for (int i = 0; i < n; ++i) out[i] = read_channel_intel(items); }
+    kernel void source(global uint* restrict scratch, global const uint* restrict zeros, uint three) {
+      const uint id = get_global_id(0);)" +
+                body + "}");
+  const Address out = rig.buffer(count);
+  rig.launch("source", {rig.buffer(600), rig.buffer(600), 3}, 600, 200);
+  rig.launch("sink", {out, count});
+  rig.finish();
+  const auto words = rig.words(out);
+  return {words.begin(), words.begin() + count};
+}
+
+TEST(Channels, GetWorkItemsInOrderAfterALoopThatSomeLeaveEarly) {
+  std::vector<std::uint32_t> ids(600);
+  std::iota(ids.begin(), ids.end(), 0);
+  for (const std::string loop : {"for (uint i = 0; i < id * 7 % 11; ++i) sum += zeros[i];",
+                                 "for (uint i = get_group_id(0) * 9; i < 20; ++i) barrier(CLK_LOCAL_MEM_FENCE);"}) {
+    EXPECT_EQ(sent_by("uint sum = id;" + loop + "write_channel_intel(items, sum);", 600), ids) << loop;
+  }
+}
+
+TEST(Channels, InALoopGetAGroupsWorkItemsTripByTrip) {
+  std::vector<std::uint32_t> expected(600 * 9);
+  for (std::uint32_t place = 0; place < expected.size(); ++place) {
+    expected[place] = (place / 1800 * 200 + place % 200) * 10 + place / 200 % 9;
+  }
+  for (const std::string before :
+       {"", "for (uint k = 0; k < id % 5; ++k) scratch[id] += zeros[k];", "barrier(CLK_LOCAL_MEM_FENCE);"}) {
+    const std::string body = "for (uint i = 0; i < three; ++i) for (uint j = 0; j < three; ++j) {" + before +
+                             "write_channel_intel(items, id * 10 + i * 3 + j); }";
+    EXPECT_EQ(sent_by(body, expected.size()), expected) << before;
+  }
 }
 
 TEST(Channels, ADeadlockNamesKernelsChannelsAndLines) {
