@@ -1,7 +1,12 @@
 #include "sim/synthesis/dependences.hpp"
 
+#include "sim/core/error.hpp"
+
 namespace triveni::fpga {
 namespace {
+
+// Accesses that may meet depend on each other pair by pair.
+constexpr std::size_t most_between_effects = 1 << 22;
 
 bool is_fence(const Node& node) { return node.kind == Kind::fence || node.kind == Kind::barrier; }
 
@@ -37,9 +42,7 @@ public:
     }
     for (Value value = begin; value < end; ++value) add_operands(value);
     keep_effects_between_dividers();
-    for (std::size_t second = 0; second < effects_.size(); ++second) {
-      for (std::size_t first = 0; first < second; ++first) relate(effects_[first], effects_[second]);
-    }
+    relate_effects();
     std::ranges::sort(body_.dependences, {}, [](const Dependence& dependence) {
       return std::tie(dependence.to, dependence.source, dependence.target, dependence.through);
     });
@@ -76,6 +79,24 @@ private:
         if (!since.empty() && divides_body(graph_, since.front())) add(since.front(), member, Through::order);
         since.push_back(member);
       }
+    }
+  }
+
+  void relate_effects() {
+    const std::size_t most = body_.dependences.size() + most_between_effects;
+    std::vector<Value> earlier;
+    std::vector<Value> earlier_but_loads;  // Plain loads have nothing to do with each other.
+    for (const Value second : effects_) {
+      const Node& node = graph_.nodes[second];
+      const bool is_plain_load = node.kind == Kind::load && !is_visible(graph_, node);
+      for (const Value first : is_plain_load ? earlier_but_loads : earlier) relate(first, second);
+      earlier.push_back(second);
+      if (!is_plain_load) earlier_but_loads.push_back(second);
+      if (body_.dependences.size() <= most) continue;
+      throw Error(
+          "kernel '{}' is too large to schedule: more than {} pairs of its accesses must keep their order.\n"
+          "Unroll less, or tell its arrays apart with restrict.",
+          graph_.name, most_between_effects);
     }
   }
 

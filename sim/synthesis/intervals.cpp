@@ -133,6 +133,7 @@ private:
 
   // Within a stage, iterations take effect one after another. Across stages, they must be held apart.
   void add_interlocks() {
+    std::map<std::pair<Index, Index>, std::size_t> places;
     for (const Dependence& carried : body_.dependences) {
       if (carried.distance == 0) continue;
       const Value from = body_.members[carried.from];
@@ -142,14 +143,14 @@ private:
       if (release <= gate) continue;
       const Placement& placement = circuit_.placements[from];
       const Cycle delay = waits && placement.stage == release ? std::ceil(placement.start + placement.delay) : 0;
-      const auto known = std::ranges::find_if(
-          loop_.interlocks, [&](const Interlock& other) { return other.gate == gate && other.release == release; });
-      if (known == loop_.interlocks.end()) {
+      const auto [place, is_new] = places.try_emplace({gate, release}, loop_.interlocks.size());
+      if (is_new) {
         loop_.interlocks.push_back(
             {gate, release, carried.distance, delay, graph_.nodes[carried.source].place, describe(carried)});
       } else {
-        known->distance = std::min(known->distance, carried.distance);
-        known->delay = std::max(known->delay, delay);
+        Interlock& known = loop_.interlocks[place->second];
+        known.distance = std::min(known.distance, carried.distance);
+        known.delay = std::max(known.delay, delay);
       }
     }
   }
@@ -161,19 +162,30 @@ private:
   // Whether every way round a cycle is done in time. A start that keeps moving shows one that is not.
   bool allows(std::span<const Dependence* const> cycle, Cycle interval) {
     constexpr std::size_t most_passes = 64;
-    for (const Dependence* dependence : cycle) starts_[dependence->to] = 0;
+    for (const Dependence* dependence : cycle) {
+      starts_[dependence->to] = 0;
+      movers_[dependence->to] = none;
+    }
     for (std::size_t pass = 0; pass < most_passes; ++pass) {
-      bool has_moved = false;
+      Index moved = none;
       for (const Dependence* dependence : cycle) {
         const double allowed = dependence->distance * (interval + recurrence_slack);
         const double start = starts_[dependence->from] + latency_of(*dependence) - allowed;
         if (start <= starts_[dependence->to] + 1e-6) continue;
         starts_[dependence->to] = start;
-        has_moved = true;
+        movers_[moved = dependence->to] = dependence->from;
       }
-      if (!has_moved) return true;
+      if (moved == none) return true;
+      if (is_moved_in_a_circle(moved, cycle.size())) return false;
     }
     return false;
+  }
+
+  // Starts that move each other will never settle, so the remaining passes can be saved.
+  bool is_moved_in_a_circle(Index member, std::size_t longest_path) const {
+    for (std::size_t step = 0; step <= std::min(longest_path, movers_.size()) && member != none; ++step)
+      member = movers_[member];
+    return member != none;
   }
 
   // A cycle through an inner loop has no fixed length, and is left to its interlock.
@@ -232,6 +244,7 @@ private:
   const Loop& source_ = graph_.loops[graph_.nodes[loop_.node].immediate];
   Value again_ = graph_.nodes[loop_.repeat].operands[0];
   std::vector<double> starts_ = std::vector<double>(body_.members.size());
+  std::vector<Index> movers_ = std::vector<Index>(body_.members.size());  // what last made each start later
 };
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include <random>
 
 #include "tests/fabric/rig.hpp"
+#include "tests/support/errors.hpp"
 
 namespace triveni::testing {
 namespace {
@@ -138,6 +139,17 @@ TEST(Interval, ALoopWhoseEndOrInnerLoopDependsOnDataIsNotPipelined) {
     })");
   EXPECT_THAT(rows.circuit().loops.at(0).cause, HasSubstr("the loop at line 4"));
   EXPECT_TRUE(rows.circuit().loops.at(1).pipelined);
+}
+
+TEST(Interval, IsRefusedIfMillionsOfPairsOfAccessesMayMeet) {
+  const std::string source = R"(kernel void k(int n, global int* out) {
+    local int counts[1024];
+    for (int j = 0; j < n; ++j) {
+      #pragma unroll
+      for (int i = 0; i < 1300; ++i) counts[(i * j + n) & 1023] += j;
+    }
+    *out = counts[n]; })";
+  EXPECT_THAT(error_of([&] { FabricRig rig(source); }), HasSubstr("kernel 'k' is too large to schedule"));
 }
 
 // Random loop nests that update two arrays in place, against the same statements run in order by the host.
