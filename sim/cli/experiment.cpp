@@ -44,18 +44,18 @@ Findings read_findings(const OutputFolder& folder) {
       ++findings.without_statistics;
       continue;
     }
-    const Totals totals = read_totals(file);
+    const report::Results totals = report::read_totals(file);
     if (findings.processes > 1)
       findings.summary += fmt::format("== Process {} ({})\n", process, file.filename().string());
     findings.summary += summarise(totals) + "\n";
     const std::filesystem::path sharing = driver::file_of_process(folder.path() / "sharing.txt", process);
     if (exists(sharing)) findings.summary += read_file(sharing, mebibyte);
-    findings.remarks += FocusSummary(totals).remarks();
-    findings.partial |= totals.partial;
-    findings.time_ns += totals.time_ns;
-    for (const KernelTotals& kernel : totals.kernels) findings.kernels.push_back(kernel.name);
-    for (const auto& [name, count] : totals.counters) {
-      if (name.ends_with(".instructions")) findings.instructions += static_cast<std::uint64_t>(count);
+    findings.remarks += FocusSummary(totals.statistics).remarks();
+    findings.partial |= totals.statistics.value("partial", false);
+    findings.time_ns += totals.end_ns();
+    for (const report::Kernel& kernel : totals.kernels) findings.kernels.push_back(kernel.name);
+    for (const auto& count : totals.statistics.at("counters").items()) {
+      if (count.key().ends_with(".instructions")) findings.instructions += count.value().get<std::uint64_t>();
     }
   }
   return findings;

@@ -9,10 +9,6 @@ namespace {
 
 using Json = nlohmann::json;
 
-Json member_of(const Totals& totals, const std::string& name) {
-  return totals.focus.contains(name) ? Json::parse(totals.focus.at(name)) : Json();
-}
-
 std::uint64_t number_in(const Json& object, const char* key) { return object.value(key, std::uint64_t{0}); }
 std::string time_in(const Json& object, const char* key) { return driver::readable_time(number_in(object, key) / 1e9); }
 std::string times(std::uint64_t count) { return count == 1 ? "once" : fmt::format("{} times", count); }
@@ -48,11 +44,11 @@ std::string region_figures(const Json& region) {
 
 }  // namespace
 
-FocusSummary::FocusSummary(const Totals& totals)
-    : time_ns_(totals.time_ns),
-      regions_(member_of(totals, "regions")),
-      selection_(member_of(totals, "selection")),
-      estimate_(member_of(totals, "estimate")) {}
+FocusSummary::FocusSummary(const Json& statistics)
+    : time_ns_(statistics.at("time_ns")),
+      regions_(statistics.value("regions", Json())),
+      selection_(statistics.value("selection", Json())),
+      estimate_(statistics.value("estimate", Json())) {}
 
 std::string FocusSummary::heading() const {
   if (selects()) return selection_heading();

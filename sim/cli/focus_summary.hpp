@@ -2,14 +2,13 @@
 #pragma once
 
 #include <nlohmann/json.hpp>
-
-#include "sim/cli/totals.hpp"
+#include <string>
 
 namespace triveni::cli {
 
 class FocusSummary {
 public:
-  explicit FocusSummary(const Totals& totals);
+  explicit FocusSummary(const nlohmann::json& statistics);
 
   bool selects() const { return !selection_.is_null(); }
   // The first lines, in place of the usual one; or nothing.

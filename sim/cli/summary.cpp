@@ -16,6 +16,7 @@ namespace {
 
 using driver::readable_bytes;
 using driver::readable_count;
+using report::Results;
 
 constexpr double lanes_in_wavefront = 64;
 
@@ -60,7 +61,7 @@ std::string figure_line(std::string_view label, const std::string& figure) {
 // A figure that the machine has no counters for is empty, and its line is left out.
 class KernelBlock {
 public:
-  KernelBlock(const Totals& totals, const FocusSummary& focus, const KernelTotals& kernel)
+  KernelBlock(const Results& totals, const FocusSummary& focus, const report::Kernel& kernel)
       : totals_(totals), focus_(focus), kernel_(kernel) {
     for (std::size_t index = 0; index < kernel.counters.size(); ++index) {
       counters_[totals.counter_names[index]] = kernel.counters[index];
@@ -70,9 +71,9 @@ public:
   std::string text() const {
     std::string block = fmt::format("{}: {}{}", kernel_.name, launches(kernel_.launches), where());
     if (!kernel_.workload.empty()) block += fmt::format(", of {}", kernel_.workload);
-    if (kernel_.unfinished != 0) block += fmt::format(" ({} unfinished)", kernel_.unfinished);
-    if (kernel_.estimated != 0) block += fmt::format(" ({} estimated)", kernel_.estimated);
-    if (kernel_.uncounted != 0) block += fmt::format(" timed, and {} not", kernel_.uncounted);
+    if (kernel_.unfinished_launches != 0) block += fmt::format(" ({} unfinished)", kernel_.unfinished_launches);
+    if (kernel_.estimated_launches != 0) block += fmt::format(" ({} estimated)", kernel_.estimated_launches);
+    if (kernel_.untimed_launches != 0) block += fmt::format(" timed, and {} not", kernel_.untimed_launches);
     block += "\n";
     if (kernel_.launches == 0) return block;
     const auto add = [&](std::string_view label, const std::string& figure) { block += figure_line(label, figure); };
@@ -91,7 +92,7 @@ public:
   }
 
 private:
-  bool timed() const { return totals_.mode == "cycle"; }
+  bool timed() const { return totals_.statistics.at("mode") == "cycle"; }
   bool on_gpu() const { return kernel_.device == "gpu"; }
   bool on_fpga() const { return kernel_.device == "fpga"; }
   std::string where() const { return on_gpu() ? "" : " on the " + boost::to_upper_copy(kernel_.device); }
@@ -113,13 +114,14 @@ private:
   }
 
   std::string circuit() const {
-    const auto parts = [](const AreaRecord& area) {
-      return fmt::format("{} ALMs, {} RAM blocks, {} DSPs", readable_count(area.alms), area.ram_blocks, area.dsps);
+    const auto parts = [](const report::Json& area) {
+      return fmt::format("{} ALMs, {} RAM blocks, {} DSPs", readable_count(area.at("alms")),
+                         area.value("ram_blocks", 0), area.value("dsps", 0));
     };
-    const CircuitFigures& built = kernel_.circuit;
-    return figure_line("circuit", parts(built.area)) +
-           figure_line("whole design",
-                       fmt::format("{}, at {:.0f} MHz", parts(built.design_area), built.clock_hertz / 1e6)) +
+    const report::Json& built = kernel_.shape;
+    return figure_line("circuit", parts(built)) +
+           figure_line("whole design", fmt::format("{}, at {:.0f} MHz", parts(built.at("design")),
+                                                   built.value("clock_hertz", 0.0) / 1e6)) +
            figure_line("stalls", timed() ? stalls() : "");
   }
 
@@ -132,13 +134,16 @@ private:
   }
 
   std::string occupancy() const {
-    const Occupancy& room = kernel_.occupancy;
-    if (room.wavefront_slots == 0) return {};
+    const report::Json room = kernel_.shape.value("occupancy", report::Json::object());
+    const int slots = room.value("wavefront_slots", 0);
+    if (slots == 0) return {};
     std::string text =
-        fmt::format("{} of {} wavefronts fit on a compute unit", room.wavefronts_that_fit, room.wavefront_slots);
-    if (!room.limited_by.empty()) text += fmt::format(", limited by {}", room.limited_by);
+        fmt::format("{} of {} wavefronts fit on a compute unit", room.value("wavefronts_that_fit", 0), slots);
+    const std::string limit = room.value("limited_by", "");
+    if (!limit.empty()) text += ", limited by " + limit;
     if (timed() && kernel_.cycles != 0) {
-      text += fmt::format("; {:.1f} achieved", counter("gpu.wavefront_cycles") / (kernel_.cycles * room.compute_units));
+      text += fmt::format("; {:.1f} achieved",
+                          counter("gpu.wavefront_cycles") / (kernel_.cycles * room.value("compute_units", 1)));
     }
     return text;
   }
@@ -179,9 +184,9 @@ private:
                        readable_bytes(written));
   }
 
-  const Totals& totals_;
+  const Results& totals_;
   const FocusSummary& focus_;
-  const KernelTotals& kernel_;
+  const report::Kernel& kernel_;
   std::map<std::string, double> counters_;
 };
 
@@ -190,9 +195,14 @@ std::string_view when_timed(std::string_view host_code) {
   return host_code == "none" ? "took no time" : "was timed beside commands and other threads";
 }
 
+// Also over launches that were fast-forwarded.
+double counter_of_run(const Results& totals, const char* name) {
+  return totals.statistics.at("counters").value(name, 0.0);
+}
+
 // All that the cores ran: the program's threads, and kernels on the CPU device.
-std::string cpu_block(const Totals& totals, bool is_timed) {
-  const auto counter = [&](const char* name) { return totals.counters.contains(name) ? totals.counters.at(name) : 0; };
+std::string cpu_block(const Results& totals, bool is_timed) {
+  const auto counter = [&](const char* name) { return counter_of_run(totals, name); };
   const double instructions = counter("cpu.instructions");
   if (instructions == 0) return {};
   if (!is_timed) return "\nCPU cores\n" + figure_line("instructions", readable_count(instructions));
@@ -208,48 +218,57 @@ std::string cpu_block(const Totals& totals, bool is_timed) {
 }
 
 // A board's load time can dwarf all else.
-std::string loading_line(const Totals& totals) {
-  const auto loading = totals.counters.find("fpga.loading_time");
-  if (loading == totals.counters.end() || loading->second == 0) return {};
-  return fmt::format("Loading images into the FPGA took {} (fpga.load_time).\n",
-                     readable_ns(loading->second / nanosecond));
+std::string loading_line(const Results& totals) {
+  const double loading = counter_of_run(totals, "fpga.loading_time");
+  if (loading == 0) return {};
+  return fmt::format("Loading images into the FPGA took {} (fpga.load_time).\n", readable_ns(loading / nanosecond));
 }
 
-std::string energy_block(const Totals& totals) {
-  const std::string whole = energy_and_power(totals.energy_nj, totals.time_ns);
+std::string energy_block(const Results& totals) {
+  if (totals.energy.is_null()) return {};
+  const std::string whole = energy_and_power(totals.energy.at("total_nj"), totals.time_ns);
   if (whole.empty()) return {};
+  std::map<std::string, double> components;
+  for (const auto& component : totals.energy.at("components").items()) {
+    for (const double part : component.value()) components[component.key()] += part;
+  }
   return "\nEnergy, estimated\n" + figure_line("chip and DRAM", whole) +
-         figure_line("shares", largest_shares(totals.component_energies_nj));
+         figure_line("shares", largest_shares(components));
 }
 
-std::string mix_block(const Totals& totals) {
-  std::string block = totals.workloads.empty() ? "" : "\nWorkloads\n";
-  for (const WorkloadTotals& workload : totals.workloads) {
-    std::string figure = fmt::format("{}, from {}", readable_ns(workload.time_ns), readable_ns(workload.start_ns));
-    if (workload.slowdown != 0) figure += fmt::format("; {:.2f} times as long as alone", workload.slowdown);
-    block += figure_line(workload.name + " ", figure);
+std::string mix_block(const Results& totals) {
+  if (!totals.statistics.contains("workloads")) return {};
+  std::string block = "\nWorkloads\n";
+  for (const report::Json& workload : totals.statistics["workloads"]) {
+    std::string figure =
+        fmt::format("{}, from {}", readable_ns(workload.at("time_ns")), readable_ns(workload.at("start_ns")));
+    const double slowdown = workload.value("slowdown", 0.0);
+    if (slowdown != 0) figure += fmt::format("; {:.2f} times as long as alone", slowdown);
+    block += figure_line(workload.value("name", "") + " ", figure);
   }
   return block;
 }
 
 }  // namespace
 
-std::string summarise(const Totals& totals) {
+std::string summarise(const Results& totals) {
   std::uint64_t all_launches = 0;
-  for (const KernelTotals& kernel : totals.kernels) all_launches += kernel.launches;
-  const FocusSummary focus(totals);
+  for (const report::Kernel& kernel : totals.kernels) all_launches += kernel.launches;
+  const FocusSummary focus(totals.statistics);
+  const std::string mode = totals.statistics.at("mode");
+  const std::string host_code = totals.statistics.at("host_code");
   std::string text = focus.heading();
   if (text.empty()) {
-    text = fmt::format("Simulated {} in {} mode, with {}.\n", readable_ns(totals.time_ns), totals.mode,
+    text = fmt::format("Simulated {} in {} mode, with {}.\n", readable_ns(totals.time_ns), mode,
                        launches(all_launches, "kernel "));
   }
-  text += fmt::format("Host code {} (cpu.host_code: {}).\n", when_timed(totals.host_code), totals.host_code);
+  text += fmt::format("Host code {} (cpu.host_code: {}).\n", when_timed(host_code), host_code);
   text += loading_line(totals);
-  if (totals.mode != "cycle") text += "Times are nominal in this mode, and say nothing about the machine's speed.\n";
-  if (totals.partial)
-    text += fmt::format("These results are partial: {}\n", totals.reason.substr(0, totals.reason.find('\n')));
-  for (const KernelTotals& kernel : totals.kernels) text += "\n" + KernelBlock(totals, focus, kernel).text();
-  text += cpu_block(totals, totals.mode == "cycle" && !focus.selects()) + mix_block(totals) + focus.regions();
+  if (mode != "cycle") text += "Times are nominal in this mode, and say nothing about the machine's speed.\n";
+  if (const std::string reason = totals.statistics.value("reason", ""); !reason.empty())
+    text += fmt::format("These results are partial: {}\n", reason.substr(0, reason.find('\n')));
+  for (const report::Kernel& kernel : totals.kernels) text += "\n" + KernelBlock(totals, focus, kernel).text();
+  text += cpu_block(totals, mode == "cycle" && !focus.selects()) + mix_block(totals) + focus.regions();
   return focus.selects() ? text : text + energy_block(totals);
 }
 

@@ -1,11 +1,12 @@
 #include "sim/report/json_files.hpp"
 
 #include <rapidjson/error/en.h>
-#include <rapidjson/filereadstream.h>
 #include <rapidjson/reader.h>
 #include <rapidjson/writer.h>
 
+#include <charconv>
 #include <cstring>
+#include <fstream>
 
 #include "sim/core/files.hpp"
 #include "sim/core/units.hpp"
@@ -45,7 +46,33 @@ class LaunchHandler : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Lau
 public:
   const LaunchEntry& entry() const { return entry_; }
 
+  // Triveni gives each launch a line, which ends with the same counters as the one before. If this text does too, they
+  // are taken without the parser, and the length of what precedes them is returned.
+  std::optional<std::size_t> take_counters(std::string_view text) {
+    if (text.size() > mebibyte) return {};
+    const std::size_t start = text.find(R"(, "counters": {)");
+    if (start == std::string_view::npos || entry_.counters.empty()) return {};
+    text.remove_prefix(text.find('{', start) + 1);
+    const auto skip = [&](std::string_view expected) {
+      if (!text.starts_with(expected)) return false;
+      text.remove_prefix(expected.size());
+      return true;
+    };
+    for (std::string_view opening = "\""; auto& [name, value] : entry_.counters) {
+      if (!skip(std::exchange(opening, ", \"")) || !skip(name) || !skip("\": ")) return {};
+      std::uint64_t count = 0;
+      const auto [end, failure] = std::from_chars(text.begin(), text.end(), count);
+      if (failure != std::errc()) return {};
+      text = {end, text.end()};
+      value = static_cast<double>(count);
+    }
+    if (text != "}},\n") return {};
+    counters_ = entry_.counters.size();
+    return start;
+  }
+
   bool Default() const { return depth_ > 0; }
+  bool Bool(bool value) { return field(value); }
   bool Uint(unsigned value) { return Uint64(value); }
   bool Uint64(std::uint64_t value) { return number(value); }
   bool Double(double value) { return number(value); }
@@ -107,6 +134,39 @@ private:
   bool in_counters_ = false;
 };
 
+// A file as RapidJSON reads it, a line at a time.
+// NOLINTBEGIN(readability-identifier-naming)
+class LineStream : public rapidjson::StringStream {
+public:
+  explicit LineStream(const std::filesystem::path& path) : rapidjson::StringStream(""), file_(path, std::ios::binary) {
+    if (!file_) throw Error("cannot read {}: {}", path.string(), std::strerror(errno));
+  }
+
+  char Peek() { return place_ < line_.size() ? line_[place_] : next_line(); }
+  char Take() { return Peek() == '\0' ? '\0' : line_[place_++]; }
+  std::size_t Tell() const { return line_start_ + place_; }
+  // NOLINTEND(readability-identifier-naming)
+
+  std::string_view rest_of_line() const { return std::string_view(line_).substr(place_); }
+  void leave_out(std::size_t first, std::size_t end) { line_.erase(place_ + first, end - first); }
+
+private:
+  [[gnu::noinline]] char next_line() {
+    line_start_ = next_start_;
+    place_ = 0;
+    line_.clear();
+    if (std::getline(file_, line_) && !file_.eof()) line_ += '\n';
+    next_start_ += line_.size();
+    return line_[0];
+  }
+
+  std::ifstream file_;
+  std::string line_;
+  std::size_t place_ = 0;
+  std::size_t line_start_ = 0;
+  std::size_t next_start_ = 0;
+};
+
 // Hands out a file's values one at a time. The caller steps over the punctuation between them.
 class JsonPieces {
 public:
@@ -137,6 +197,7 @@ public:
     rapidjson::Reader reader;
     LaunchHandler handler;
     do {
+      shorten_launch(handler);
       check(reader.Parse<flags>(stream_, handler));
       take(handler.entry());
     } while (skip(','));
@@ -146,25 +207,29 @@ public:
 private:
   static constexpr unsigned flags = rapidjson::kParseStopWhenDoneFlag | rapidjson::kParseIterativeFlag;
 
-  std::FILE* open() const {
-    std::FILE* file = std::fopen(path_.c_str(), "rb");
-    if (file == nullptr) throw Error("cannot read {}: {}", path_.string(), std::strerror(errno));
-    return file;
+  // Each run's summary waits for this file, so the parser is spared the counters and the components' energies.
+  void shorten_launch(LaunchHandler& handler) {
+    rapidjson::SkipWhitespace(stream_);
+    const std::string_view text = stream_.rest_of_line();
+    const std::optional<std::size_t> counters = handler.take_counters(text);
+    if (!counters) return;
+    const std::size_t components = text.find(R"(, "components": {)");
+    const std::size_t energy_end = text.find("}}}", components);
+    stream_.leave_out(*counters, text.rfind('}'));
+    if (energy_end < *counters) stream_.leave_out(components, energy_end + 2);
   }
 
-  void check(rapidjson::ParseResult result) const {
+  void check(rapidjson::ParseResult result) {
     if (result.IsError()) refuse(rapidjson::GetParseError_En(result.Code()));
   }
 
-  [[noreturn]] void refuse(std::string_view reason) const {
+  [[noreturn]] void refuse(std::string_view reason) {
     throw Error("{} is damaged at byte {}: {}", path_.string(), stream_.Tell(),
                 stream_.Peek() == '\0' ? "it is cut short" : reason);
   }
 
   std::filesystem::path path_;
-  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_{open(), std::fclose};
-  std::vector<char> buffer_ = std::vector<char>(64 * kibibyte);
-  rapidjson::FileReadStream stream_{file_.get(), buffer_.data(), buffer_.size()};
+  LineStream stream_{path_};
 };
 
 }  // namespace

@@ -14,7 +14,7 @@ using Json = nlohmann::json;
 
 // One of the launches that a stats.json lists.
 struct LaunchEntry {
-  Json fields;  // its numbers and texts, two objects deep at most
+  Json fields;  // without its lists, and two objects deep at most
   std::vector<std::pair<std::string, double>> counters;
 };
 

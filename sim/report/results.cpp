@@ -31,6 +31,7 @@ public:
       kernel.shape = fields;
     }
     kernel.estimated_launches += launch.is_exact ? 0 : 1;
+    kernel.unfinished_launches += fields.value("finished", true) ? 0 : 1;
     kernel.time_ns += time_ns;
     kernel.cycles += fields.at("cycles").get<std::uint64_t>();
     kernel.instructions += fields.at("instructions").get<std::uint64_t>();
@@ -98,10 +99,8 @@ CounterValues Results::counters_of(const Kernel& kernel) const {
   return values;
 }
 
-Results read_results(const std::filesystem::path& folder, std::size_t process) {
-  const std::filesystem::path file = driver::file_of_process(folder / "stats.json", process);
-  require_statistics(folder, file);
-  Results results{.folder = folder};
+Results read_totals(const std::filesystem::path& file) {
+  Results results{.folder = file.parent_path()};
   LaunchAdder adder(results);
   trusting(file, [&] {
     results.statistics = read_statistics(file, [&](const LaunchEntry& entry) { adder.add(entry); });
@@ -115,6 +114,14 @@ Results read_results(const std::filesystem::path& folder, std::size_t process) {
   });
   std::ranges::stable_sort(results.launches, {}, &Launch::start_ns);
   mark_overlaps(results);
+  return results;
+}
+
+Results read_results(const std::filesystem::path& folder, std::size_t process) {
+  const std::filesystem::path file = driver::file_of_process(folder / "stats.json", process);
+  require_statistics(folder, file);
+  Results results = read_totals(file);
+  results.folder = folder;
   const std::filesystem::path profile = driver::file_of_process(folder / "profile.json", process);
   if (exists(profile)) results.profile = read_json(profile);
   results.machine = read_machine(folder / "config.yaml");

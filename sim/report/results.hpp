@@ -18,6 +18,7 @@ struct Kernel {
   std::uint64_t launches = 0;
   std::uint64_t estimated_launches = 0;
   std::uint64_t untimed_launches = 0;
+  std::uint64_t unfinished_launches = 0;
   std::uint64_t time_ns = 0;
   std::uint64_t cycles = 0;
   std::uint64_t instructions = 0;
@@ -54,6 +55,9 @@ struct Results {
   CounterValues counters_of(const Kernel& kernel) const;
   std::uint64_t end_ns() const { return statistics.at("time_ns"); }
 };
+
+// Only what a stats.json says: there is no profile and no machine.
+Results read_totals(const std::filesystem::path& file);
 
 // A script's second process to use OpenCL is number 2, and so on.
 Results read_results(const std::filesystem::path& folder, std::size_t process = 1);

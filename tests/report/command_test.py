@@ -42,6 +42,25 @@ class Compare(unittest.TestCase):
         text = runs.triveni("compare", estimate, runs.scan("--mode", "functional"))
         self.assertRegex(text, "is an estimate, within.*\n.*functional mode")
 
+    def test_the_layout_of_the_file_does_not_matter(self):
+        original = runs.simulated("replay", runs.trace())
+        on_one_line = runs.edited(original, lambda _: None)
+        texts = [runs.triveni("compare", "--kernel", "erratic", "--rows", 99, folder, runs.simulated(
+            "replay", runs.trace(), "--set", "gpu.compute_units=1")) for folder in (original, on_one_line)]
+        self.assertEqual(*(text.split("\n", 1)[1] for text in texts))
+
+    def test_results_of_the_release_before_energy_and_profiles_open(self):
+        def make_older(statistics):
+            del statistics["latency"]
+            for part in [statistics, *statistics["kernels"]]:
+                del part["energy"]
+
+        older = runs.edited(runs.scan(), make_older)
+        (older / "profile.json").unlink()
+        self.assertIn("The time went from", runs.triveni("compare", older, runs.scan("--set", "gpu.l2.size=32 KiB")))
+        runs.triveni("report", older)
+        self.assertIn("scan_blocks", (older / "report.html").read_text())
+
     def test_a_name_cannot_steer_the_terminal(self):
         folder = runs.edited(runs.scan(), lambda statistics: statistics["kernels"][0].update(name="\x1b[2J"))
         self.assertIn("?[2J", runs.triveni("compare", runs.scan(), folder))
