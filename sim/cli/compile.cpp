@@ -44,7 +44,7 @@ int compile_command(const Words& words) {
   line.option("board", "SYSTEM", "For the FPGA: a preset or a YAML file (default: kaveri)");
   add_set_option(line);
   Words own_words = words;
-  const Words aoc_options = take_aoc_options(own_words);
+  Words aoc_options = take_aoc_options(own_words);
   if (!line.parse(own_words)) return EXIT_SUCCESS;
 
   const bool for_fpga = parse_device(line.value("device", "gpu")) == DeviceKind::fpga;
@@ -57,7 +57,10 @@ int compile_command(const Words& words) {
   if (exists(output) && !is_regular_file(output)) throw Error("{} is not an ordinary file", output.string());
 
   std::optional<fpga::Target> chip;
-  if (for_fpga) chip = chip_of(line, operands.size() == 2 ? operands.front() : line.value("board"));
+  const std::string board = operands.size() == 2 ? operands.front() : line.value("board");
+  if (for_fpga) chip = chip_of(line, board);
+  // Kernels for the SDK choose their sizes by this.
+  if (system_of_board(board) != board) aoc_options.push_back("-DAOCL_BOARD_" + board);
   const std::string binary = code_object_from(line, source, aoc_options);
   if (chip) at_place(source, [&] { report_design(binary, *chip); });
   write_file(output, binary);

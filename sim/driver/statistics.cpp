@@ -59,7 +59,8 @@ void Statistics::write_kernel(const Running& running, bool finished) {
   const KernelRecord& kernel = *running.kernel;
   const Time end = finished ? kernel.end : std::max(kernel.start, simulation_.core().now());
   const bool on_gpu = kernel.device == "gpu";
-  const Cycle cycles = finished || !on_gpu ? kernel.cycles : Clock(device_.clock_hertz).cycle_at(end - kernel.start);
+  const std::uint64_t hertz = on_gpu ? device_.clock_hertz : kernel.clock_hertz;
+  const Cycle cycles = finished || hertz == 0 ? kernel.cycles : Clock(hertz).cycle_at(end - kernel.start);
   fmt::basic_memory_buffer<char, 8 * kibibyte> line;
   const fmt::appender out(line);
   fmt::format_to(

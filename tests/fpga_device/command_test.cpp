@@ -33,6 +33,15 @@ TEST_F(FpgaCommands, CompileTakesTheOptionsOfAoc) {
   EXPECT_THAT(run_triveni({"compile", "--device", "fpga", source, "-fast"}).errors, HasSubstr("'-fast'"));
 }
 
+TEST_F(FpgaCommands, TheVendorsNameForABoardIsAMacro) {
+  const std::string sized = folder.write("sized.cl", "kernel void k(global int* x) { *x = AOCL_BOARD_de5net_a7; }");
+  const auto compile = [&](const std::string& board) {
+    return run_triveni({"compile", "--device", "fpga", "--board", board, sized, "-o", folder / "sized.aocx"});
+  };
+  EXPECT_EQ(compile("de5net_a7").status, 0);
+  EXPECT_THAT(compile("de5a_net_e1").errors, HasSubstr("undeclared identifier"));
+}
+
 TEST_F(FpgaCommands, MakefilesFindAocAndAocl) {
   std::filesystem::create_directories(folder / "scripts");
   std::filesystem::copy(TRIVENI_SOURCE_DIR "/scripts/sdk", folder / "scripts/sdk");
@@ -109,6 +118,14 @@ TEST_F(FpgaCommands, ADeadlockNamesKernelChannelAndLine) {
   EXPECT_EQ(result.status, 1);
   EXPECT_THAT(result.errors,
               AllOf(HasSubstr("deadlock"), HasSubstr("consume"), HasSubstr("numbers"), HasSubstr("squares.cl:8")));
+}
+
+TEST_F(FpgaCommands, ALaunchThatIsCutShortHasItsCycles) {
+  const nlohmann::json statistics = host({"run", "--set", "fpga.kernel_clock=250 MHz"}, {image, "produce"}).json();
+  const nlohmann::json& kernel = statistics.at("kernels").at(0);
+  ASSERT_EQ(kernel.at("finished"), false);
+  EXPECT_GT(kernel.at("cycles"), 0);
+  EXPECT_NEAR(kernel.at("cycles"), (kernel.value("end_ns", 0) - kernel.value("start_ns", 0)) / 4.0, 1);
 }
 
 TEST_F(FpgaCommands, ADeadlockOfKernelsThatWaitForEachOtherNamesAllOfThem) {

@@ -65,7 +65,7 @@ std::string energy_text(double nanojoules) {
 
 std::string table_cell(std::size_t column, const std::string& name, std::optional<double> number) {
   if (!number) return "-";
-  if (column == speedup_column) return fmt::format("{:.2f}", *number);
+  if (column == speedup_column) return *number < 0.1 ? fmt::format("{:.2g}", *number) : fmt::format("{:.2f}", *number);
   if (column == energy_column) return energy_text(*number);
   if (name.ends_with("_ns") && name.find(' ') == std::string::npos) return driver::readable_time(*number / 1e9);
   return std::abs(*number) < 1000 ? fmt::format("{:.3g}", *number) : driver::readable_count(*number);
