@@ -12,6 +12,7 @@ int run_command(const Words& words);
 int record_command(const Words& words);
 int replay_command(const Words& words);
 int sweep_command(const Words& words);
+int tune_command(const Words& words);
 int report_command(const Words& words);
 int compare_command(const Words& words);
 int params_command(const Words& words);

@@ -1,9 +1,6 @@
 #include <fmt/format.h>
-#include <unistd.h>
 
-#include <algorithm>
-
-#include "sim/cli/command_line.hpp"
+#include "sim/cli/batch_options.hpp"
 #include "sim/cli/experiment.hpp"
 #include "sim/cli/workload.hpp"
 #include "sim/core/files.hpp"
@@ -17,51 +14,6 @@
 namespace triveni::cli {
 namespace {
 
-// One line that is rewritten on a terminal, and otherwise a line now and then.
-class SweepProgress {
-public:
-  explicit SweepProgress(bool quiet) : quiet_(quiet) {}
-  ~SweepProgress() { clear(); }
-
-  void show(const std::string& text) {
-    if (quiet_ || study::seconds_now() < next_) return;
-    next_ = study::seconds_now() + (on_terminal_ ? 0.2 : 10);
-    clear();
-    fmt::print(stderr, "{}{}", text, on_terminal_ ? "" : "\n");
-    is_shown_ = on_terminal_;
-  }
-
-  void show(const study::BatchProgress& progress) {
-    const std::size_t left = progress.total - progress.reused - progress.ended;
-    if (progress.ended == 0 && first_ == 0) first_ = study::seconds_now();
-    const double elapsed = study::seconds_now() - first_;
-    std::string text =
-        fmt::format("{} of {} points after {}", progress.total - left, progress.total, driver::readable_time(elapsed));
-    if (progress.failed != 0) text += fmt::format(", {} failed", progress.failed);
-    if (progress.ended != 0) {
-      text += fmt::format(", about {} left", driver::readable_time(elapsed * static_cast<double>(left) /
-                                                                   static_cast<double>(progress.ended)));
-    }
-    if (left != 0) show(text);
-  }
-
-  void say(const std::string& text) {
-    clear();
-    fmt::print(stderr, "triveni: {}\n", study::printable(text));
-  }
-
-  void clear() {
-    if (std::exchange(is_shown_, false)) std::fputs("\r\33[K", stderr);
-  }
-
-private:
-  bool quiet_;
-  bool on_terminal_ = isatty(STDERR_FILENO) != 0;
-  bool is_shown_ = false;
-  double next_ = study::seconds_now() + (on_terminal_ ? 0.5 : 3);
-  double first_ = 0;
-};
-
 // A bundled workload checks the arguments before its --help, and then stops.
 void check_bundled_arguments(const Workload& workload) {
   Words command = workload.arguments;
@@ -72,7 +24,7 @@ void check_bundled_arguments(const Workload& workload) {
   if (answer.status != 0) throw Error("{}: {}", workload.origin, answer.output.substr(0, answer.output.find('\n')));
 }
 
-study::Plan read_plan(const std::string& file, SweepProgress& progress) {
+study::Plan read_plan(const std::string& file, ProgressLine& progress) {
   std::set<std::pair<std::string, Words>> workloads;  // Checking a trace reads all of it.
   std::set<std::string> checked_files;
   std::size_t checked = 0;
@@ -88,17 +40,6 @@ study::Plan read_plan(const std::string& file, SweepProgress& progress) {
   });
 }
 
-study::Placement read_placement(const CommandLine& line) {
-  study::Placement placement{.jobs = line.count("jobs", 0, 1, study::most_points)};
-  if (choose("place", line.value("on", "local"), {"local", "slurm"}) == 1) placement.slurm.emplace();
-  for (const std::string& option : line.values("sbatch")) {
-    if (!placement.slurm) line.refuse("'--sbatch' needs '--on slurm'");
-    study::check_sbatch_option(
-        placement.slurm->sbatch.emplace_back("--" + option.substr(option.starts_with("--") ? 2 : 0)));
-  }
-  return placement;
-}
-
 // A sweep replaces its own files, and no one else's.
 void check_sweep_folder(const std::filesystem::path& folder) {
   if (exists(folder / study::Results::store_folder / study::Store::lock_file) || exists(folder / "sweep.json")) return;
@@ -108,7 +49,7 @@ void check_sweep_folder(const std::filesystem::path& folder) {
 }
 
 study::BatchOutcome run_points(const study::Plan& plan, study::Store& store, const study::Placement& placement,
-                               SweepProgress& progress) {
+                               ProgressLine& progress) {
   const auto on_result = [&](const study::Job& job, const study::Result& result) {
     if (result.status == study::Status::ok) return;
     const std::string point = plan.describe(plan.points[&job - plan.jobs.data()].labels);
@@ -139,9 +80,7 @@ int sweep_command(const Words& words) {
        "  triveni sweep configs/experiments/l2_size.yaml --out l2\n"
        "  triveni sweep study.yaml --out results --on slurm --sbatch partition=short --sbatch time=30\n"});
   line.option("out", "DIR", "Where the results go (default: triveni-out/NAME)");
-  line.option("jobs,j", "N", "Points that run at once (default: one for each processor; on Slurm, no limit)");
-  line.option("on", "PLACE", "local (the default), or slurm: as job arrays");
-  line.repeated_option("sbatch", "NAME=VALUE", "An option for sbatch, whatever the file says; may be repeated");
+  add_placement_options(line);
   line.option("timeout", "TIME", "End a point after this much real time, such as 10min (default: the file's, or 1h)");
   line.flag("check", "Only check the file, and list its points");
   line.flag("quiet,q", "Print neither progress nor the table");
@@ -156,20 +95,16 @@ int sweep_command(const Words& words) {
   const double start = study::seconds_now();
   const std::string file = line.operands(1, 1).front();
   study::Placement placement = read_placement(line);
-  const std::string limit = line.value("timeout");
-  const double timeout = limit.empty() ? 0 : at_place("--timeout", [&] { return study::parse_seconds(limit); });
-  SweepProgress progress(line.has("quiet"));
+  const std::optional<double> timeout = read_timeout(line);
+  ProgressLine progress(line.has("quiet"));
   study::Plan plan = read_plan(file, progress);
   if (line.has("check")) {
     progress.clear();
     for (const study::Point& point : plan.points) fmt::print("{}\n", study::printable(plan.describe(point.labels)));
     return EXIT_SUCCESS;
   }
-  for (study::Job& job : plan.jobs) job.timeout_seconds = timeout != 0 ? timeout : job.timeout_seconds;
-  if (placement.slurm) {
-    std::ranges::copy(placement.slurm->sbatch, std::back_inserter(plan.slurm.sbatch));
-    placement.slurm = plan.slurm;
-  }
+  for (study::Job& job : plan.jobs) job.timeout_seconds = timeout.value_or(job.timeout_seconds);
+  if (placement.slurm) placement.slurm = placement.slurm->over(plan.slurm);
 
   const std::filesystem::path folder = line.value("out", "triveni-out/" + plan.name);
   check_sweep_folder(folder);
@@ -190,9 +125,7 @@ int sweep_command(const Words& words) {
     std::fflush(stdout);
     print_ending(outcome, study::seconds_now() - start, folder);
   }
-  if (outcome.signal == 0) return outcome.progress.failed == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
-  std::raise(outcome.signal);  // A shell ends its loop or script at Ctrl-C only if the command dies of it.
-  return 128 + outcome.signal;
+  return batch_exit_status(outcome.progress.failed == 0, outcome.signal);
 }
 
 }  // namespace triveni::cli

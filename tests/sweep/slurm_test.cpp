@@ -38,6 +38,13 @@ TEST_F(Slurm, GivesTheSameResultsWithHostileNamesAndSeveralArrays) {
   EXPECT_THAT(column_of(rows_in("packed"), "status"), AllOf(SizeIs(5), Each("ok")));
 }
 
+TEST_F(Slurm, RunsTheTunersCandidatesToo) {
+  const std::string tune = "triveni tune \"$root\"/share/triveni/configs/tuning/transpose.yaml --budget 2 --out ";
+  output_of(tune + "here");
+  EXPECT_THAT(shell(tune + "there --on slurm --sbatch partition=open").errors, HasSubstr("with 2 tasks"));
+  EXPECT_EQ(output_of("cut -d, -f1-12 there/results.csv"), output_of("cut -d, -f1-12 here/results.csv"));
+}
+
 TEST_F(Slurm, SurvivesCtrlCLostTasksAndAKill) {
   folder.write("s.yaml", "workload: {program: subject, args: [add]}\nsweep: {gpu.compute_units: [1, 2, 3, 4, 5]}");
   const std::string queue = "squeue --noheader --array --format=%F";

@@ -12,6 +12,12 @@ namespace triveni::study {
 struct SlurmOptions {
   std::vector<std::string> sbatch;  // such as "--partition=short"
   std::size_t points_per_task = 1;
+
+  // A file's options, and after them those of the command line, which so win.
+  SlurmOptions over(SlurmOptions file) const {
+    file.sbatch.insert(file.sbatch.end(), sbatch.begin(), sbatch.end());
+    return file;
+  }
 };
 
 struct Placement {

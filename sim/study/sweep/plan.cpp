@@ -34,25 +34,6 @@ std::set<std::string> energy_figures(const std::set<std::string>& counters) {
   return figures;
 }
 
-SlurmOptions read_slurm_options(const YamlNode& map) {
-  SlurmOptions options;
-  for (const YamlNode& entry : map.entries()) {
-    const std::string& text = entry.text();
-    at_place(entry.origin, [&] {
-      if (entry.key == "points_per_task") {
-        options.points_per_task = parse_quantity(text, Unit::count);
-        if (text.empty() || options.points_per_task == 0 || options.points_per_task > most_points) {
-          throw Error("points_per_task is outside 1 to {}", most_points);
-        }
-      } else if (!boost::iequals(text, "false")) {
-        const std::string value = boost::iequals(text, "true") ? "" : "=" + text;
-        check_sbatch_option(options.sbatch.emplace_back("--" + entry.key + value));
-      }
-    });
-  }
-  return options;
-}
-
 class Planner {
 public:
   Planner(const std::filesystem::path& file, const YamlNode& root)
@@ -250,6 +231,25 @@ private:
 };
 
 }  // namespace
+
+SlurmOptions read_slurm_options(const YamlNode& map) {
+  SlurmOptions options;
+  for (const YamlNode& entry : map.entries()) {
+    const std::string& text = entry.text();
+    at_place(entry.origin, [&] {
+      if (entry.key == "points_per_task") {
+        options.points_per_task = parse_quantity(text, Unit::count);
+        if (text.empty() || options.points_per_task == 0 || options.points_per_task > most_points) {
+          throw Error("points_per_task is outside 1 to {}", most_points);
+        }
+      } else if (!boost::iequals(text, "false")) {
+        const std::string value = boost::iequals(text, "true") ? "" : "=" + text;
+        check_sbatch_option(options.sbatch.emplace_back("--" + entry.key + value));
+      }
+    });
+  }
+  return options;
+}
 
 std::string Plan::describe(const std::map<std::size_t, std::size_t>& labels) const {
   std::vector<std::string> parts;

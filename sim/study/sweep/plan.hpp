@@ -32,6 +32,9 @@ struct Plan {
 inline const std::vector<std::string> standard_metrics{"time_ns", "kernel_time_ns", "speedup", "energy_nj"};
 inline const std::vector<std::string> standard_notes{"time_error_ns", "status", "reason", "folder"};
 
+// A file's 'slurm'.
+SlurmOptions read_slurm_options(const YamlNode& map);
+
 struct CheckedPoint {
   std::string resolved_yaml;
   std::vector<std::string> counters;

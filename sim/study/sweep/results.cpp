@@ -3,8 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <boost/algorithm/string/replace.hpp>
-#include <boost/algorithm/string/trim.hpp>
 #include <cmath>
 #include <nlohmann/json.hpp>
 
@@ -13,32 +11,9 @@
 namespace triveni::study {
 namespace {
 
-using Cells = std::vector<std::string>;
-
 constexpr int index_format = 1;
 constexpr std::size_t most_table_rows = 40;
 enum StandardColumn : std::uint8_t { time_column, kernel_time_column, speedup_column, energy_column, first_chosen };
-
-std::string number_text(std::optional<double> number) {
-  if (!number) return {};
-  return std::abs(*number) >= 1e5 ? fmt::format("{:.0f}", *number) : fmt::format("{:.6g}", *number);
-}
-
-// RFC 4180. A spreadsheet would run text that starts like a formula, unless an apostrophe comes first.
-std::string csv_cell(std::string text) {
-  const std::size_t first = text.find_first_not_of(' ');
-  if (first != std::string::npos && std::string_view("=+-@\t\r\n").find(text[first]) != std::string::npos) {
-    const std::optional<Measure> measure = measure_of(text);
-    if (!measure || measure->unit != Unit::count) text.insert(0, "'");
-  }
-  if (text.find_first_of(",;\"\t\r\n") == std::string::npos) return text;
-  return '"' + boost::replace_all_copy(text, "\"", "\"\"") + '"';
-}
-
-std::string csv_line(Cells cells) {
-  std::ranges::transform(cells, cells.begin(), csv_cell);
-  return fmt::format("{}\n", fmt::join(cells, ","));
-}
 
 nlohmann::ordered_json axis_entry(const Axis& axis) {
   std::vector<std::optional<Measure>> measures;
@@ -69,22 +44,6 @@ std::string table_cell(std::size_t column, const std::string& name, std::optiona
   if (column == energy_column) return energy_text(*number);
   if (name.ends_with("_ns") && name.find(' ') == std::string::npos) return driver::readable_time(*number / 1e9);
   return std::abs(*number) < 1000 ? fmt::format("{:.3g}", *number) : driver::readable_count(*number);
-}
-
-// The first `labels` columns are set to the left. A column with nothing in it is left out.
-std::string aligned(const std::vector<Cells>& lines, std::size_t labels) {
-  std::vector<std::string> texts(lines.size());
-  for (std::size_t column = 0; column < lines.front().size(); ++column) {
-    if (std::all_of(lines.begin() + 1, lines.end(), [&](const Cells& line) { return line[column] == "-"; })) continue;
-    std::size_t width = 0;
-    for (const Cells& line : lines) width = std::max(width, line[column].size());
-    for (std::size_t line = 0; line < lines.size(); ++line) {
-      const std::string cell = printable(lines[line][column]);
-      texts[line] += column < labels ? fmt::format("{:{}}  ", cell, width) : fmt::format("{:>{}}  ", cell, width);
-    }
-  }
-  for (std::string& text : texts) boost::trim_right(text);
-  return fmt::format("{}\n", fmt::join(texts, "\n"));
 }
 
 }  // namespace
@@ -194,11 +153,6 @@ std::string Results::table() const {
   }
   const std::string rest = shown == rows_.size() ? "" : fmt::format("... and {} more\n", rows_.size() - shown);
   return aligned(lines, plan_.axes.size()) + rest;
-}
-
-std::string printable(std::string text) {
-  std::ranges::replace_if(text, [](unsigned char letter) { return std::iscntrl(letter) != 0; }, ' ');
-  return text;
 }
 
 }  // namespace triveni::study

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/study/sweep/plan.hpp"
+#include "sim/study/sweep/tables.hpp"
 
 namespace triveni::study {
 
@@ -34,8 +35,5 @@ private:
   std::vector<Row> rows_;
   std::vector<std::string> remarks_;
 };
-
-// With no control characters, which a terminal would obey.
-std::string printable(std::string text);
 
 }  // namespace triveni::study
