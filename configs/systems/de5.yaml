@@ -1,5 +1,5 @@
 # A Terasic DE5-Net, with a Stratix V GX A7 and two banks of DDR3-1600, in a PCI Express slot of kaveri.
-# docs/fpga-device.md says which figures are published and which are assumed.
+# docs/fpga-device.md and docs/fpga.md say which figures are published, fitted or assumed.
 format: 1
 extends: kaveri
 device: fpga
@@ -19,8 +19,6 @@ instances:
     interleave: 1 KiB
     load_time: 100 ms
     request_cycles: 2
-    write_path: own
-    coalescing_wait: 16
     memory_latency: 20
     launch_time: 29 us
     finish_time: 4 us
@@ -35,7 +33,7 @@ instances:
     row_size: 8 KiB
     bank_order: plain
     read_queue: 3
-    write_queue: 4
+    write_queue: 8
     latency: 170
     command_rate: 1
     t_cl: 11
@@ -44,7 +42,7 @@ instances:
     t_rp: 11
     t_ras: 28
     t_rtp: 6
-    t_wr: 36
+    t_wr: 48  # the chips need 12; fitted, for the controller's slowness in leaving a written row
     t_wtr: 6
     t_rrd: 5
     t_faw: 24

@@ -12,7 +12,6 @@ instances:
     interface_alms: 36000
     interface_ram_blocks: 228
     memory_size: 8 GiB
-    write_path: shared
     launch_time: 62 us
     wake_time: 0 us
   fpga.dram: {t_rfc: 260 ns}

@@ -20,7 +20,7 @@ public:
 
   // Each returns whether it could. If not, `retry` is run when it may; it is null for those who do not wait.
   bool write(const std::uint64_t* wires, std::span<const std::uint32_t> words, Cycle delay, Timer* retry) {
-    if (size() >= capacity_) return wait(writers_, retry);
+    if (size() >= capacity_) return refuse(writers_, retry);
     for (const std::uint32_t wire : words) contents_.push_back(wires[wire]);
     arrivals_.push_back(context_.now() + context_.clock.time(delay + 1));
     wake(readers_, arrivals_.front());
@@ -28,7 +28,7 @@ public:
   }
 
   bool read(std::uint64_t* words, Timer* retry) {
-    if (arrivals_.empty()) return wait(readers_, retry);
+    if (arrivals_.empty()) return refuse(readers_, retry);
     if (arrivals_.front() > context_.now()) {
       if (retry != nullptr) retry->set(arrivals_.front());
       return false;
@@ -42,7 +42,7 @@ public:
 private:
   static constexpr std::uint64_t handshake_registers = 2;
 
-  static bool wait(std::vector<Timer*>& waiting, Timer* retry) {
+  static bool refuse(std::vector<Timer*>& waiting, Timer* retry) {
     if (retry != nullptr) waiting.push_back(retry);
     return false;
   }

@@ -20,9 +20,6 @@ struct Parameters {
       {triveni::Unit::cycles, 28, 0, 100'000, "Kernel cycles that the interconnect adds to a round trip"}};
   Param request_cycles{
       owner, "request_cycles", {triveni::Unit::cycles, 1, 1, 1024, "Least time that a burst holds its target's port"}};
-  TextParam write_path{owner,
-                       "write_path",
-                       {"shared", {"shared", "own"}, "Whether writes take turns with reads on the way to the targets"}};
   Param coalescing_wait{
       owner, "coalescing_wait", {triveni::Unit::cycles, 8, 0, 1024, "Idle time after which a unit sends its burst"}};
   Param burst_lines{owner, "burst_lines", {triveni::Unit::count, 16, 1, 64, "Lines in a burst at most"}};

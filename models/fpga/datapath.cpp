@@ -51,7 +51,8 @@ Datapath::Offset Datapath::split_address(const Node& access) const {
     const Node& term = graph_.nodes[sum.operands[1]];
     const auto constant = static_cast<std::int32_t>(term.immediate);
     const bool is_exact = bits == 32 || static_cast<std::uint64_t>(constant) == term.immediate;
-    if (term.kind != Kind::constant || !is_exact || !std::in_range<std::int32_t>(total += constant)) break;
+    total += constant;
+    if (term.kind != Kind::constant || !is_exact || !std::in_range<std::int32_t>(total)) break;
     address = {sum.operands[0], static_cast<std::uint32_t>(total)};
   }
   return address;

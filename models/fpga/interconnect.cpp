@@ -9,7 +9,6 @@ void Interconnect::prepare(bool is_coherent) {
   if (parameters_.interleave % line_bytes != 0)
     owner_.refuse("the interleave must be whole lines of 64 B", {"interleave"});
   is_coherent_ = is_coherent;
-  writes_share_path_ = *parameters_.write_path == "shared";
   interleaving_ = Interleaving(parameters_.interleave / line_bytes, memory_.size());
   // A single target is shared with others, who know better how its addresses are dealt out.
   for (std::size_t index = 0; memory_.size() > 1 && index < memory_.size(); ++index) {
@@ -43,12 +42,9 @@ void Interconnect::recycle(LineRequest& request) {
 
 void Interconnect::send(std::span<LineRequest* const> burst, Time earliest) {
   // All units share one path for their requests. If the targets are interleaved, the lines keep their order on it too.
-  Time time = earliest;
-  if (writes_share_path_ || burst.front()->request == Request::read) {
-    const Time turn = std::max(owner_.now(), path_free_at_);
-    path_free_at_ = turn + period_ * (is_interleaved_ ? burst.size() : 1);
-    time = std::max(time, turn);
-  }
+  Time time = std::max(owner_.now(), path_free_at_);
+  path_free_at_ = time + period_ * (is_interleaved_ ? burst.size() : 1);
+  time = std::max(time, earliest);
   for (LineRequest* request : burst) {
     const std::size_t target =
         is_interleaved_ ? interleaving_.part(request->line / line_bytes) : request->bank % memory_.size();

@@ -40,7 +40,6 @@ private:
   FabricCounters& counters_;
   FanOut memory_{&owner_, "memory", {method<&Interconnect::on_response>(this)}};
   bool is_coherent_ = false;
-  bool writes_share_path_ = true;
   bool is_interleaved_ = true;
   Interleaving interleaving_{1, 1};
   Time period_ = 0;  // of the kernels

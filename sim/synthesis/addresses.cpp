@@ -69,7 +69,8 @@ std::optional<Addresses::Form> Addresses::sum(Form left, Form right, std::int64_
   if (right.terms == 0) return Form{left.terms, offset};
   std::map<Value, std::int64_t> factors(terms_[left.terms]->begin(), terms_[left.terms]->end());
   for (const auto& [value, own] : *terms_[right.terms]) {
-    if (!is_small(factors[value] += own * factor)) return {};
+    factors[value] += own * factor;
+    if (!is_small(factors[value])) return {};
   }
   std::erase_if(factors, [](const auto& term) { return term.second == 0; });
   if (factors.size() > most_terms) return {};
@@ -98,7 +99,8 @@ std::optional<std::int64_t> Addresses::stride(Value access, Index loop) const {
     const Node& node = graph_.nodes[value];
     if (node.kind != Kind::carry || node.immediate != 1 || nest_.loop_of(value) != loop) return {};
     const Form next = forms_[node.operands[1]];
-    if (next.terms != forms_[value].terms || !is_small(total += factor * next.offset)) return {};
+    total += factor * next.offset;
+    if (next.terms != forms_[value].terms || !is_small(total)) return {};
   }
   return total;
 }

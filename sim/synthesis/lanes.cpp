@@ -86,7 +86,7 @@ private:
     node.operands[1] = combine(Operator::add, node.operands[1], lane * lane_bytes_);
     Access access = graph_.accesses[node.immediate];
     const auto [array, is_new] = arrays_.try_emplace({access.memory, lane}, graph_.memories.size());
-    if (is_new) graph_.memories.push_back(Memory(graph_.memories[access.memory]));
+    if (is_new) graph_.memories.push_back(graph_.memories[access.memory]);
     access.memory = array->second;
     node.immediate = graph_.accesses.size();
     graph_.accesses.push_back(access);

@@ -152,48 +152,37 @@ TEST(Interval, IsRefusedIfMillionsOfPairsOfAccessesMayMeet) {
   EXPECT_THAT(error_of([&] { FabricRig rig(source); }), HasSubstr("kernel 'k' is too large to schedule"));
 }
 
-// Random loop nests that update two arrays in place, against the same statements run in order by the host.
-TEST(Interval, OverlappingIterationsKeepTheMeaningOfTheSource) {
-  constexpr int size = 256;
-  constexpr int kernels = 12;
-  struct Index {
-    int of_outer, of_inner, offset;
-    bool in_local, indirect;
-  };
-  struct Statement {
-    Index to, from;
-    bool is_inner;
-  };
-  std::mt19937 random(11);
-  const auto index = [&](bool is_inner) {
-    const auto small = [&] { return static_cast<int>(random() % 5) - 2; };
-    return Index{small(), is_inner ? small() : 0, 128 + small(), random() % 3 == 0, random() % 6 == 0};
-  };
-  const auto text = [](const Index& at) {
-    const std::string place = fmt::format("{} * i + {} * j + {}", at.of_outer, at.of_inner, at.offset);
-    return fmt::format(fmt::runtime(at.indirect ? "{}[g[{}] & 255]" : "{}[{}]"), at.in_local ? "l" : "g", place);
-  };
-  std::string source;
-  std::vector<std::vector<Statement>> programs(kernels);
-  for (int kernel = 0; kernel < kernels; ++kernel) {
-    source += fmt::format("kernel void k{}(global uint* g, int n) {{ uint l[256], s = 1; int j = 0;\n", kernel);
-    source += "for (int i = 0; i < 256; ++i) l[i] = i;\nfor (int i = 0; i < n; ++i) {\n";
-    for (int number = 0; number < 4; ++number) {
-      const bool is_inner = kernel % 2 == 1 && (number == 1 || number == 2);
-      const Statement& made = programs[kernel].emplace_back(Statement{index(is_inner), index(is_inner), is_inner});
-      if (is_inner && number == 1) source += "for (int j = 0; j < n; ++j) {\n";
-      source += fmt::format("s = {} = 3 * {} + {};\n", text(made.to), text(made.from), number == 0 ? "s" : "i");
-      if (is_inner && number == 2) source += "}\n";
-    }
-    source += "}\nfor (int i = 0; i < 256; ++i) g[i] ^= l[i]; }\n";
-  }
-  FabricRig rig(source);
-  for (int kernel = 0; kernel < kernels; ++kernel) {
-    std::vector global = random_words(size, 1000);
-    const Address buffer = rig.buffer(global);
-    rig.launch(fmt::format("k{}", kernel), {buffer, 20});
-    rig.finish();
+// A loop of four statements that update a global and a private array in place. The middle two may be in an inner loop.
+class RandomNest {
+public:
+  static constexpr int size = 256;
+  static constexpr int outer_trips = 20;
 
+  RandomNest(std::mt19937& random, bool has_inner_loop) : has_inner_loop_(has_inner_loop) {
+    const auto small = [&] { return static_cast<int>(random() % 5) - 2; };
+    for (int number = 0; number < 4; ++number) {
+      const bool is_inner = has_inner_loop && (number == 1 || number == 2);
+      for (Index& index : statements_.at(number)) {
+        index = {small(), is_inner ? small() : 0, 128 + small(), random() % 3 == 0, random() % 6 == 0};
+      }
+    }
+  }
+
+  std::string source(const std::string& name) const {
+    return fmt::format(R"(
+      kernel void {}(global uint* g, int n) {{
+        uint l[256], s = 1;
+        int j = 0;
+        for (int i = 0; i < 256; ++i) l[i] = i;
+        for (int i = 0; i < n; ++i) {{ {} {} {{ {} {} }} {} }}
+        for (int i = 0; i < 256; ++i) g[i] ^= l[i];
+      }})",
+                       name, text_of(0), has_inner_loop_ ? "for (int j = 0; j < n; ++j)" : "", text_of(1), text_of(2),
+                       text_of(3));
+  }
+
+  // The same statements, in order.
+  std::vector<std::uint32_t> result_for(std::vector<std::uint32_t> global) const {
     std::vector<std::uint32_t> local(size);
     std::iota(local.begin(), local.end(), 0);
     std::uint32_t carried = 1;
@@ -202,16 +191,50 @@ TEST(Interval, OverlappingIterationsKeepTheMeaningOfTheSource) {
         const int place = at.of_outer * i + at.of_inner * j + at.offset;
         return (at.in_local ? local : global)[at.indirect ? global[place] & 255 : place];
       };
-      const Statement& statement = programs[kernel][number];
-      carried = cell(statement.to) = 3 * cell(statement.from) + (number == 0 ? carried : i);
+      const auto& [to, from] = statements_.at(number);
+      carried = cell(to) = 3 * cell(from) + (number == 0 ? carried : i);
     };
-    for (int i = 0; i < 20; ++i) {
+    for (int i = 0; i < outer_trips; ++i) {
       perform(0, i, 0);
-      for (int step = 0; step < (kernel % 2 == 1 ? 40 : 2); ++step) perform(1 + step % 2, i, step / 2);
+      for (int step = 0; step < (has_inner_loop_ ? 2 * outer_trips : 2); ++step) perform(1 + step % 2, i, step / 2);
       perform(3, i, 0);
     }
     std::ranges::transform(global, local, global.begin(), std::bit_xor());
-    EXPECT_THAT(rig.words(buffer), ::testing::ElementsAreArray(global)) << kernel;
+    return global;
+  }
+
+private:
+  struct Index {
+    int of_outer, of_inner, offset;
+    bool in_local, indirect;
+  };
+
+  std::string text_of(int number) const {
+    const auto text = [](const Index& at) {
+      const std::string place = fmt::format("{} * i + {} * j + {}", at.of_outer, at.of_inner, at.offset);
+      return fmt::format(fmt::runtime(at.indirect ? "{}[g[{}] & 255]" : "{}[{}]"), at.in_local ? "l" : "g", place);
+    };
+    const auto& [to, from] = statements_.at(number);
+    return fmt::format("s = {} = 3 * {} + {};", text(to), text(from), number == 0 ? "s" : "i");
+  }
+
+  bool has_inner_loop_;
+  std::array<std::array<Index, 2>, 4> statements_{};
+};
+
+TEST(Interval, OverlappingIterationsKeepTheMeaningOfTheSource) {
+  std::mt19937 random(11);
+  std::map<std::string, RandomNest> nests;
+  for (int number = 0; number < 12; ++number) nests.try_emplace(fmt::format("k{}", number), random, number % 2 == 1);
+  std::string source;
+  for (const auto& [name, nest] : nests) source += nest.source(name);
+  FabricRig rig(source);
+  for (const auto& [name, nest] : nests) {
+    const std::vector global = random_words(RandomNest::size, 1000);
+    const Address buffer = rig.buffer(global);
+    rig.launch(name, {buffer, RandomNest::outer_trips});
+    rig.finish();
+    EXPECT_THAT(rig.words(buffer), ::testing::ElementsAreArray(nest.result_for(global))) << name;
   }
 }
 

@@ -89,6 +89,45 @@ TEST(Rams, AreBankedIfThatSeparatesTheirWritesAndElseArbitrated) {
   EXPECT_TRUE(ram_for("__attribute__((numbanks(2), bankwidth(4)))", "[in[8 * i + j]][j]").arbitrated);
 }
 
+TEST(Units, ShareTheConstantCachesPorts) {
+  for (const int ports : {2, 8}) {
+    FabricRig rig(R"(
+      kernel void k(constant uint* restrict table, global uint* restrict out) {
+        uint x = get_global_id(0), sum = 0;
+        #pragma unroll
+        for (int i = 0; i < 16; ++i) sum += table[x * (2 * i + 1) % 61];
+        out[x] = sum;
+      })",
+                  {fmt::format("fpga.constant_ports={}", ports)});
+    EXPECT_NEAR(rig.run({rig.buffer(64), rig.buffer(8192)}, 8192, 64) / 8192.0, 16.0 / ports, 0.1);
+  }
+}
+
+TEST(Units, GetOneLineACycleTogetherFromInterleavedBanks) {
+  constexpr std::uint32_t lines = 1 << 13;
+  FabricRig rig(R"(
+    kernel void k(global const uint16* restrict a, global const uint16* restrict b, global uint16* restrict out, int n) {
+      uint16 sum = 0;
+      for (int i = 0; i < n; ++i) sum += a[i] ^ b[i];
+      *out = sum;
+    })",
+                {"fpga.kernel_clock=100 MHz"});
+  EXPECT_NEAR(rig.run({rig.buffer(16 * lines), rig.buffer(16 * lines), rig.buffer(16), lines}) / (2.0 * lines), 1,
+              0.03);
+}
+
+TEST(Dram, PlainBankOrderPutsRowsAPowerOfTwoApartInOneBank) {
+  const auto cycles_with = [](const std::string& order) {
+    FabricRig rig(R"(
+      kernel void k(volatile global uint* restrict in, global uint* restrict out) {
+        out[get_global_id(0)] = in[get_global_id(0) % 16 * 32768];
+      })",
+                  {"fpga.dram.bank_order=" + order});
+    return rig.run({rig.buffer(16 * 32768), rig.buffer(4096)}, 4096, 64);
+  };
+  EXPECT_GT(cycles_with("plain"), 3 * cycles_with("shuffled"));
+}
+
 TEST(Fabric, EachParameterOfItsMemorySystemChangesATime) {
   const std::string source = R"(
     kernel void k(global const int* restrict in, constant int* restrict small, global int* restrict out) {
@@ -106,9 +145,10 @@ TEST(Fabric, EachParameterOfItsMemorySystemChangesATime) {
     return std::pair(cycles, rig.finish().cycles);
   };
   const auto usual = time_with({});
-  for (const char* assignment : {"fpga.interleave=64 KiB", "fpga.memory_latency=400", "fpga.coalescing_wait=0",
-                                 "fpga.burst_lines=1", "fpga.burst_accesses=2", "fpga.store_queue=1",
-                                 "fpga.read_ahead=2", "fpga.constant_cache=256 B", "fpga.dispatch_cycles=100"}) {
+  for (const char* assignment :
+       {"fpga.interleave=64 KiB", "fpga.memory_latency=400", "fpga.coalescing_wait=0", "fpga.burst_lines=1",
+        "fpga.burst_accesses=2", "fpga.store_queue=1", "fpga.read_ahead=2", "fpga.constant_cache=256 B",
+        "fpga.dispatch_cycles=100", "fpga.request_cycles=8"}) {
     EXPECT_NE(time_with({assignment}), usual) << assignment;
   }
 }

@@ -46,7 +46,11 @@ void FabricRig::launch(std::string_view kernel, const Arguments& arguments, std:
                               .local_bytes = chosen.graph.local_bytes,
                               .arguments = std::vector<std::byte>(chosen.graph.argument_bytes),
                               .started = [] {},
-                              .completed = [this] { --unfinished_; }};
+                              .completed =
+                                  [this] {
+                                    --unfinished_;
+                                    heard_at_ = simulation_->core().now();
+                                  }};
   const gcn::KernelInfo& info = *std::ranges::find(metadata_.kernels, kernel, &gcn::KernelInfo::name);
   for (std::size_t index = 0; index < arguments.size(); ++index) {
     std::memcpy(&launch.arguments[info.arguments[index].offset], &arguments[index], info.arguments[index].size);

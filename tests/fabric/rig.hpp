@@ -29,6 +29,7 @@ public:
   void launch(std::string_view kernel, const Arguments& arguments, std::uint32_t grid = 1, std::uint32_t group = 1);
   // Returns the record of the kernel that ended last. A hang is an Error with the fabric's explanation.
   KernelRecord finish();
+  Time heard_at() const { return heard_at_; }  // of the last kernel's end
   // The cycles of kernel `k`.
   Cycle run(const Arguments& arguments, std::uint32_t grid = 1, std::uint32_t group = 1) {
     launch("k", arguments, grid, group);
@@ -46,6 +47,7 @@ private:
   Address next_address_ = Address{1} << 40;
   std::size_t unfinished_ = 0;
   KernelRecord last_;
+  Time heard_at_ = 0;
 };
 
 }  // namespace triveni::testing

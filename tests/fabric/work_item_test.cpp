@@ -35,6 +35,28 @@ TEST(WorkItems, EnterOneVectorACycleOnEachComputeUnit) {
   }
 }
 
+TEST(WorkItems, FillTheFirstComputeUnitsQueueBeforeTheSecondGetsAny) {
+  for (const auto& [queue, groups_on_first] : {std::pair{1, 2}, {3, 4}}) {
+    FabricRig rig(R"(
+      __attribute__((num_compute_units(2))) kernel void k(global uint* restrict out, int n) {
+        uint x = get_global_id(0);
+        for (int i = 0; i < n; ++i) x = x * 5 + 1;
+        out[get_global_id(0)] = x;
+      })",
+                  {fmt::format("fpga.group_queue={}", queue)});
+    EXPECT_NEAR(rig.run({rig.buffer(1024), 100}, 1024, 256) / 25'600.0, groups_on_first, 0.2);
+  }
+}
+
+TEST(Host, HearsLaterOfAKernelThatOutlastsItsPatience) {
+  FabricRig rig("kernel void k(global float* out, int n) { float x = *out; while (n--) x = x * x + 1; *out = x; }");
+  for (const auto& [trips, delay] : {std::pair{10, 4 * microsecond}, {10'000, 32 * microsecond}}) {
+    rig.launch("k", {rig.buffer(1), static_cast<std::uint64_t>(trips)});
+    const Time end = rig.finish().end;
+    EXPECT_EQ(rig.heard_at() - end, delay);
+  }
+}
+
 TEST(WorkItems, TooFewOfThemShowALoopsLatency) {
   FabricRig rig(R"(
     kernel void k(global float* out, int n) {
