@@ -57,7 +57,7 @@ def segmented_scan_of_longs(queue):
 
 
 def main():
-    (platform,) = cl.get_platforms()
+    platform = cl.get_platforms()[0]
     queue = cl.CommandQueue(cl.Context(platform.get_devices(cl.device_type.GPU)))
     for check in (sum_of_integers, dot_product_of_doubles, largest_magnitude_of_floats, exclusive_scan_in_place,
                   segmented_scan_of_longs):
