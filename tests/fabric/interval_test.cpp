@@ -74,21 +74,21 @@ TEST(Interval, FallsAsTheSumsShiftRegisterGrows) {
 TEST(Interval, OfALongShiftRegisterIsOneAndItsTapsAreRight) {
   FabricRig rig(R"(
     kernel void k(global const int* restrict in, global int* restrict out, int n) {
-      int rows[301] = {0};
+      int rows[1501] = {0};
       for (int i = 0; i < n; ++i) {
         #pragma unroll
-        for (int j = 300; j > 0; --j) rows[j] = rows[j - 1];
+        for (int j = 1500; j > 0; --j) rows[j] = rows[j - 1];
         rows[0] = in[i];
-        out[i] = rows[0] + 3 * rows[150] - rows[300];
+        out[i] = rows[0] + 3 * rows[750] - rows[1500];
       }
     })");
   ASSERT_EQ(rig.circuit().shift_registers.size(), 1);
-  EXPECT_EQ(rig.circuit().shift_registers[0].length, 300);
+  EXPECT_EQ(rig.circuit().shift_registers[0].length, 1500);
   const std::vector in = random_words(trips, 1000);
   const Address out = rig.buffer(trips);
   EXPECT_NEAR(for_each_trip(rig.run({rig.buffer(in), out, trips})), 1, 0.1);
   const auto back = [&](std::uint32_t i, std::uint32_t by) { return i < by ? 0 : in[i - by]; };
-  for (std::uint32_t i = 0; i < trips; ++i) ASSERT_EQ(rig.words(out)[i], in[i] + 3 * back(i, 150) - back(i, 300)) << i;
+  for (std::uint32_t i = 0; i < trips; ++i) ASSERT_EQ(rig.words(out)[i], in[i] + 3 * back(i, 750) - back(i, 1500)) << i;
 }
 
 TEST(Interval, OfAHistogramOnTheChipIsSevenOnStratixV) {

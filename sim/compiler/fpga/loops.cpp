@@ -112,12 +112,24 @@ unsigned copies_asked(const llvm::Loop& loop, llvm::ScalarEvolution& evolution) 
   return most <= most_uncertain_trips || llvm::any_of(exiting, is_fixed) ? most : 0;
 }
 
-// Every copy keeps its own test, unless the optimiser knows the outcome.
-bool unroll(llvm::Loop& loop, unsigned copies, LoopAnalyses& analyses) {
+void check_size(const llvm::Loop& loop, unsigned copies) {
   if (size_of(loop) * copies + loop.getHeader()->getParent()->getInstructionCount() > most_unrolled_instructions) {
     throw SourceError(place_of(loop), fmt::format("with {} copies of this loop, the kernel has more than {} operations",
                                                   copies, most_unrolled_instructions));
   }
+}
+
+// LLVM takes quadratic time in the copies, so a long loop is shortened by a factor of its trips and ends in a later
+// round.
+unsigned copies_at_once(unsigned trips) {
+  for (unsigned factor = most_partial_copies; factor > 1 && trips > most_partial_copies; --factor) {
+    if (trips % factor == 0) return factor;
+  }
+  return trips;
+}
+
+// Every copy keeps its own test, unless the optimiser knows the outcome.
+bool unroll(llvm::Loop& loop, unsigned copies, LoopAnalyses& analyses) {
   const llvm::TargetTransformInfo target(loop.getHeader()->getDataLayout());
   return UnrollLoop(&loop, {.Count = copies, .Force = true}, &analyses.loops, &analyses.evolution, &analyses.dominators,
                     &analyses.assumptions, &target, nullptr, true) != llvm::LoopUnrollResult::Unmodified;
@@ -232,7 +244,9 @@ bool unroll_fully(llvm::Function& kernel, Asked asked, Kernel& graph, Declaratio
   for (llvm::Loop* loop : innermost_first(analyses.loops)) {
     const UnrolledLoop gone{declarations.index_of(place_of(*loop)), copies_of(*loop, analyses.evolution),
                             asks_for_all(*loop) || asked_copies(*loop)};
-    if (gone.trips == 0 || !unroll(*loop, gone.trips, analyses)) continue;
+    if (gone.trips == 0) continue;
+    check_size(*loop, gone.trips);
+    if (!unroll(*loop, copies_at_once(gone.trips), analyses)) continue;
     changed = true;
     if (std::ranges::count(graph.unrolled_loops, gone.place, &UnrolledLoop::place) == 0) {
       graph.unrolled_loops.push_back(gone);
@@ -256,6 +270,7 @@ bool unroll_partly(llvm::Function& kernel) {
       throw SourceError(place_of(*loop),
                         fmt::format("a loop that is not unrolled fully has at most {} copies", most_partial_copies));
     }
+    check_size(*loop, copies);
     add_note(*loop, "unrolled", copies);
     changed |= unroll(*loop, copies, analyses);
   }
