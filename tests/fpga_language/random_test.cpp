@@ -187,6 +187,42 @@ TEST(Gpu, KeepsTheBooleansOfLanesThatContinueAtDifferentPlaces) {
   expect_agreement(source, {}, "", CL_DEVICE_TYPE_GPU);
 }
 
+TEST(Gpu, RepeatsALoopsTestForLanesThatLeftEarly) {
+  const char* source = R"(kernel void k(global uint* p) {
+    global uint* own = p + 64 * get_global_id(0);
+    uint a = own[0], trips = 0;
+    bool first = a % 5 == 0;
+    for (;;) {
+      if (first) { own[1] += a; first = false; if (++trips > 9) break; continue; }
+      a = a * 3 + 1;
+      if (a & 8 || ++trips > 9) break;
+    }
+    own[9] = a;
+    if (a & 8) own[10] = 1;
+  })";
+  expect_agreement(source, {}, "", CL_DEVICE_TYPE_GPU);
+}
+
+TEST(Gpu, KeepsTheConstantsOfLanesThatLeaveTwoLoopsAtOnce) {
+  const char* source = R"(kernel void k(global uint* p) {
+    global uint* own = p + 64 * get_global_id(0);
+    uint a = own[0], trips = 0;
+    bool odd = a % 5 == 1, marked = a % 7 < 3;
+    for (;;) {
+      if (a & 256) { a ^= own[a % 8]; marked = false; if (++trips > 9) break; continue; }
+      if (a & 2048) { own[a % 8] = a; a += 11; odd = !odd; marked = true; }
+      if (!odd) { a = a * 3 + 1; odd = !odd; }
+      a = a * 3 + 1;
+      if (a & 8 || ++trips > 9) break;
+      odd = !odd;
+      marked = false;
+    }
+    own[9] = a;
+    if (marked) own[10] = 1;
+  })";
+  expect_agreement(source, {}, "", CL_DEVICE_TYPE_GPU);
+}
+
 TEST(Gpu, DividesSmallNegativeNumbersAsUnsigned) {
   const char* source = R"(
     #define DIVIDE(name, T, quotient) kernel void name(global T* p) { \

@@ -1,4 +1,4 @@
-// A plugin of clang's optimiser, which works round two faults in LLVM 19's AMDGPU back end.
+// A plugin of clang's optimiser, which works round faults in LLVM 19's AMDGPU back end.
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/CFG.h>
 #include <llvm/Analysis/LoopInfo.h>
@@ -50,6 +50,7 @@ struct SingleLatches : llvm::PassInfoMixin<SingleLatches> {
   }
 };
 
+// The back end narrows an unsigned division if its operands' top bits are all alike, even if they may be all ones.
 bool would_be_narrowed_wrongly(const llvm::Instruction& division) {
   if (division.getOpcode() != llvm::Instruction::UDiv && division.getOpcode() != llvm::Instruction::URem) return false;
   const unsigned bits = division.getType()->getScalarSizeInBits();
@@ -75,19 +76,59 @@ llvm::Value* disguise(llvm::IRBuilder<>& builder, llvm::Value* value) {
   return value;
 }
 
-// The back end narrows an unsigned division if its operands' top bits are all alike, even if they may be all ones.
-struct WideDivisions : llvm::PassInfoMixin<WideDivisions> {
+// Smaller types have no register of their own.
+bool can_be_disguised(const llvm::Value& value) {
+  return llvm::is_contained({32U, 64U}, value.getType()->getScalarSizeInBits());
+}
+
+// The back end merges a comparison after a loop with its twin inside, whose mask lacks the lanes that left early.
+bool repeats_a_loops_test(const llvm::Instruction& instruction, const llvm::LoopInfo& loops) {
+  if (!llvm::isa<llvm::CmpInst>(instruction)) return false;
+  const auto* operand = llvm::dyn_cast<llvm::Instruction>(instruction.getOperand(0));
+  if (operand == nullptr || !can_be_disguised(*operand)) return false;
+  return llvm::any_of(operand->users(), [&](const llvm::User* user) {
+    const auto* twin = llvm::dyn_cast<llvm::CmpInst>(user);
+    const llvm::Loop* loop = twin == nullptr ? nullptr : loops.getLoopFor(twin->getParent());
+    return loop != nullptr && !loop->contains(&instruction) &&
+           llvm::is_contained(twin->operands(), instruction.getOperand(1));
+  });
+}
+
+// A constant that lanes take with them out of two loops at once can be put in a scalar register, where the lanes that
+// stay overwrite it.
+bool disguise_exit_constants(llvm::PHINode& phi, const llvm::LoopInfo& loops) {
+  bool changed = false;
+  for (llvm::BasicBlock* from : phi.blocks()) {
+    llvm::Value* value = phi.getIncomingValueForBlock(from);
+    // The exit may have a block of its own.
+    const llvm::BasicBlock* before = from->getSingleSuccessor() != nullptr ? from->getUniquePredecessor() : nullptr;
+    const llvm::Loop* inner = loops.getLoopFor(before != nullptr ? before : from);
+    const llvm::Loop* outer = inner == nullptr ? nullptr : inner->getParentLoop();
+    if (outer == nullptr || outer->contains(&phi) || !llvm::isa<llvm::Constant>(value)) continue;
+    llvm::IRBuilder<> builder(from->getTerminator());
+    phi.setIncomingValueForBlock(from, disguise(builder, value));
+    changed = true;
+  }
+  return changed;
+}
+
+// Hides from the back end the values that it would handle wrongly.
+struct Disguises : llvm::PassInfoMixin<Disguises> {
   static bool isRequired() { return true; }  // NOLINT(readability-identifier-naming): LLVM's name
 
-  static llvm::PreservedAnalyses run(llvm::Function& function, llvm::FunctionAnalysisManager&) {
-    llvm::PreservedAnalyses preserved = llvm::PreservedAnalyses::all();
+  static llvm::PreservedAnalyses run(llvm::Function& function, llvm::FunctionAnalysisManager& analyses) {
+    const llvm::LoopInfo& loops = analyses.getResult<llvm::LoopAnalysis>(function);
+    bool changed = false;
     for (llvm::Instruction& instruction : instructions(function)) {
-      if (!would_be_narrowed_wrongly(instruction)) continue;
-      llvm::IRBuilder<> builder(&instruction);
-      instruction.setOperand(0, disguise(builder, instruction.getOperand(0)));
-      preserved = llvm::PreservedAnalyses::none();
+      if (would_be_narrowed_wrongly(instruction) || repeats_a_loops_test(instruction, loops)) {
+        llvm::IRBuilder<> builder(&instruction);
+        instruction.setOperand(0, disguise(builder, instruction.getOperand(0)));
+        changed = true;
+      } else if (auto* phi = llvm::dyn_cast<llvm::PHINode>(&instruction); phi != nullptr && can_be_disguised(*phi)) {
+        changed |= disguise_exit_constants(*phi, loops);
+      }
     }
-    return preserved;
+    return changed ? llvm::PreservedAnalyses::none() : llvm::PreservedAnalyses::all();
   }
 };
 
@@ -97,7 +138,7 @@ void add_passes(llvm::PassBuilder& builder) {
     SingleLatches pass;
     llvm::cantFail(builder.parsePassPipeline(pass.repairs, "lower-switch,fix-irreducible,loop-simplify"));
     passes.addPass(llvm::createModuleToFunctionPassAdaptor(std::move(pass)));
-    passes.addPass(llvm::createModuleToFunctionPassAdaptor(WideDivisions()));
+    passes.addPass(llvm::createModuleToFunctionPassAdaptor(Disguises()));
   });
 }
 
