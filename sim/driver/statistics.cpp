@@ -28,6 +28,7 @@ std::string area_json(const AreaRecord& area) {
 
 std::string circuit_json(const KernelRecord& kernel) {
   std::vector<std::string> stalls;
+  stalls.reserve(kernel.stalls.size());
   for (const auto& [cause, cycles] : kernel.stalls) stalls.push_back(fmt::format(R"("{}": {})", cause, cycles));
   return fmt::format(R"("clock_hertz": {}, {}, "design": {{{}}}, "stalls": {{{}}}, )", kernel.clock_hertz,
                      area_json(kernel.area), area_json(kernel.design_area), fmt::join(stalls, ", "));

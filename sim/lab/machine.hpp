@@ -11,7 +11,7 @@ class Machine {
 public:
   struct Station {
     std::string name;
-    protocol::Agent* controller = nullptr;  // the FPGA and memory have none
+    protocol::Agent* controller = nullptr;         // the FPGA and memory have none
     std::array<bool, most_variables> is_filled{};  // by line
 
     bool is(protocol::Role role) const { return controller != nullptr && controller->table().role == role; }

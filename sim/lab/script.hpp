@@ -113,7 +113,7 @@ struct Step {
 
 struct Script {
   std::string title;
-  std::string note;  // shown above the bench
+  std::string note;     // shown above the bench
   std::string compare;  // a protocol whose traffic is shown beside
   Setup setup;
   std::vector<Step> steps;

@@ -206,7 +206,8 @@ std::string to_text(const Step& step) {
     case Step::Kind::deliver: break;
   }
   return "deliver" + clause(" ", message.name) + clause(" from ", message.from) + clause(" to ", message.to) +
-         clause(" for ", message.variable) + (message.skipping > 0 ? fmt::format(" skipping {}", message.skipping) : "");
+         clause(" for ", message.variable) +
+         (message.skipping > 0 ? fmt::format(" skipping {}", message.skipping) : "");
 }
 
 }  // namespace triveni::lab

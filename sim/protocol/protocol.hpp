@@ -11,7 +11,7 @@
 namespace triveni {
 class Model;
 class Simulation;
-}
+}  // namespace triveni
 
 namespace triveni::protocol {
 

@@ -129,7 +129,7 @@ protected:
     const double leeway = name == "peak" ? 10 : 1;
 
     for (const auto& [device, mode] : ways) {
-      const std::string way = device + '.' + mode;
+      const std::string way = fmt::format("{}.{}", device, mode);
       SCOPED_TRACE(way);
       const Finished run = run_triveni(
           {"run", "--device", device, "--mode", mode, "--", workload_folder() / name, size, "--dump", folder / way});

@@ -5,12 +5,12 @@
 
 #include <iostream>
 
+#include "sim/compiler/back_end/interface.hpp"
+#include "sim/compiler/back_end/modules.hpp"
 #include "sim/compiler/cpu/barriers.hpp"
 #include "sim/compiler/cpu/group.hpp"
-#include "sim/compiler/back_end/interface.hpp"
 #include "sim/compiler/cpu/library.hpp"
 #include "sim/compiler/cpu/target.hpp"
-#include "sim/compiler/back_end/modules.hpp"
 #include "sim/core/error.hpp"
 #include "sim/isa/cpu_kernel.hpp"
 

@@ -60,7 +60,8 @@ Value signed_quotient_by(Builder& builder, Value x, const llvm::APInt& divisor) 
   }
   const auto plan = llvm::SignedDivisionByConstantInfo::get(divisor);
   Value high = builder.with("multiply_high_signed", x, plan.Magic.getZExtValue());
-  if (divisor.isNegative() != plan.Magic.isNegative()) high = builder.apply(divisor.isNegative() ? "subtract" : "add", high, x);
+  if (divisor.isNegative() != plan.Magic.isNegative())
+    high = builder.apply(divisor.isNegative() ? "subtract" : "add", high, x);
   high = builder.with("shift_right_signed", high, plan.ShiftAmount);
   return builder.apply("add", high, builder.with("shift_right", high, top));
 }
@@ -68,7 +69,8 @@ Value signed_quotient_by(Builder& builder, Value x, const llvm::APInt& divisor) 
 Value divided(Builder& builder, std::string_view name, Value x, Value y) {
   const llvm::APInt divisor(builder.bits_of(y), builder.known(y).value_or(0));
   if (divisor.isZero() || divisor.isAllOnes() || divisor.getBitWidth() < 3) return builder.apply(name, x, y);
-  const Value quotient = name.ends_with("_signed") ? signed_quotient_by(builder, x, divisor) : quotient_by(builder, x, divisor);
+  const Value quotient =
+      name.ends_with("_signed") ? signed_quotient_by(builder, x, divisor) : quotient_by(builder, x, divisor);
   return name.starts_with("divide") ? quotient : builder.apply("subtract", x, builder.apply("multiply", quotient, y));
 }
 
@@ -104,9 +106,12 @@ bool is_disjoint_or(const llvm::Value& value) {
 // Where a sum with a constant cannot overflow, the constant is added after the extension, where synthesis sees it.
 Value extended(const llvm::Operator& extension, Values& values, Value narrow, unsigned bits) {
   Builder& builder = values.builder();
-  const bool is_positive = llvm::isa<llvm::PossiblyNonNegInst>(extension) && llvm::cast<Instruction>(extension).hasNonNeg();
+  const bool is_positive =
+      llvm::isa<llvm::PossiblyNonNegInst>(extension) && llvm::cast<Instruction>(extension).hasNonNeg();
   const bool is_signed = extension.getOpcode() == Instruction::SExt || is_positive;
-  const auto extend = [&](Value value) { return is_signed ? builder.resize_signed(value, bits) : builder.resize(value, bits); };
+  const auto extend = [&](Value value) {
+    return is_signed ? builder.resize_signed(value, bits) : builder.resize(value, bits);
+  };
   const auto* sum = llvm::dyn_cast<llvm::BinaryOperator>(extension.getOperand(0));
   if (sum == nullptr || !llvm::isa<llvm::ConstantInt>(sum->getOperand(1))) return extend(narrow);
   const bool is_exact = is_disjoint_or(*sum) || (sum->getOpcode() == Instruction::Add &&
@@ -155,7 +160,8 @@ Parts recut(const llvm::Operator& operation, Values& values, std::int64_t from) 
 std::optional<Parts> compute_long(const llvm::Operator& operation, Values& values) {
   const unsigned opcode = operation.getOpcode();
   if (opcode == Instruction::Trunc || opcode == Instruction::ZExt) return recut(operation, values, 0);
-  if (Instruction::isBitwiseLogicOp(opcode) || opcode == Instruction::Select || opcode == Instruction::Freeze) return {};
+  if (Instruction::isBitwiseLogicOp(opcode) || opcode == Instruction::Select || opcode == Instruction::Freeze)
+    return {};
   Builder& builder = values.builder();
   if (const auto* comparison = llvm::dyn_cast<llvm::ICmpInst>(&operation); comparison && comparison->isEquality()) {
     Value same = builder.constant(1, 1);
@@ -197,7 +203,8 @@ std::size_t leaves_before(llvm::Type* type, llvm::ArrayRef<unsigned> path, const
   std::size_t count = 0;
   for (const unsigned index : path) {
     if (type->isArrayTy()) count += index * leaves_of(type->getArrayElementType(), layout).size();
-    for (unsigned at = 0; type->isStructTy() && at < index; ++at) count += leaves_of(type->subtypes()[at], layout).size();
+    for (unsigned at = 0; type->isStructTy() && at < index; ++at)
+      count += leaves_of(type->subtypes()[at], layout).size();
     type = llvm::ExtractValueInst::getIndexedType(type, index);
   }
   return count;

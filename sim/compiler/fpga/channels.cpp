@@ -27,7 +27,8 @@ std::vector<Leaf> words_of(llvm::Type* element, const llvm::DataLayout& layout) 
   if (!holds_union(element)) return leaves_of(element, layout);
   const std::uint64_t bytes = layout.getTypeAllocSize(element);
   const std::uint64_t width = llvm::MinAlign(bytes, 4);
-  return leaves_of(llvm::ArrayType::get(llvm::Type::getIntNTy(element->getContext(), 8 * width), bytes / width), layout);
+  return leaves_of(llvm::ArrayType::get(llvm::Type::getIntNTy(element->getContext(), 8 * width), bytes / width),
+                   layout);
 }
 
 ChannelArray declare_channels(const llvm::GlobalVariable& variable, Declarations& declarations, Program& program) {
@@ -41,7 +42,8 @@ ChannelArray declare_channels(const llvm::GlobalVariable& variable, Declarations
     require(program.channels.size() + names.size() * element->getArrayNumElements() <= limits::channels,
             "with {}, the program has more than {} channels", limits::channels);
     for (const std::string& row : std::exchange(names, {})) {
-      for (std::uint64_t at = 0; at < element->getArrayNumElements(); ++at) names.push_back(fmt::format("{}[{}]", row, at));
+      for (std::uint64_t at = 0; at < element->getArrayNumElements(); ++at)
+        names.push_back(fmt::format("{}[{}]", row, at));
     }
   }
   const llvm::DataLayout& layout = variable.getDataLayout();
@@ -101,7 +103,8 @@ void read_channels(llvm::Module& module, Declarations& declarations, Program& pr
       llvm::Value* offset = builder.getInt64(0);
       llvm::Value* end = call->getArgOperand(0);
       for (; llvm::isa<llvm::GEPOperator>(end); end = llvm::cast<llvm::User>(end)->getOperand(0)) {
-        offset = builder.CreateNSWAdd(offset, emitGEPOffset(&builder, module.getDataLayout(), llvm::cast<llvm::User>(end)));
+        offset =
+            builder.CreateNSWAdd(offset, emitGEPOffset(&builder, module.getDataLayout(), llvm::cast<llvm::User>(end)));
       }
       if (!arrays.contains(end)) throw SourceError(place_of(*call), "the first argument is not a channel");
       if (const Declaration declaration = declarations.of(*end); declaration.has("io")) {
@@ -126,10 +129,11 @@ void check_channel_ends(const Program& program) {
       if (first.kernel == &kernel) continue;
       throw SourceError(
           program.places[node.place],
-          fmt::format("kernel {0} {1} channel {2}, which {3} {4} also {1} at {5}. A channel has one writer and one reader",
-                      kernel.name, reads ? "reads" : "writes", program.channels[node.immediate].name,
-                      first.kernel->name == kernel.name ? "another compute unit of" : "kernel", first.kernel->name,
-                      program.source_of(first.place)));
+          fmt::format(
+              "kernel {0} {1} channel {2}, which {3} {4} also {1} at {5}. A channel has one writer and one reader",
+              kernel.name, reads ? "reads" : "writes", program.channels[node.immediate].name,
+              first.kernel->name == kernel.name ? "another compute unit of" : "kernel", first.kernel->name,
+              program.source_of(first.place)));
     }
   }
 }

@@ -14,11 +14,16 @@ static_assert(+item_group_id == query_group_id && +item_local_size == query_loca
               +item_dimensions == query_dimensions);
 
 const std::map<llvm::AtomicRMWInst::BinOp, Atomic> atomic_updates{
-    {llvm::AtomicRMWInst::Xchg, Atomic::exchange},         {llvm::AtomicRMWInst::Add, Atomic::add},
-    {llvm::AtomicRMWInst::Sub, Atomic::subtract},          {llvm::AtomicRMWInst::And, Atomic::bit_and},
-    {llvm::AtomicRMWInst::Or, Atomic::bit_or},             {llvm::AtomicRMWInst::Xor, Atomic::bit_xor},
-    {llvm::AtomicRMWInst::Min, Atomic::signed_minimum},    {llvm::AtomicRMWInst::Max, Atomic::signed_maximum},
-    {llvm::AtomicRMWInst::UMin, Atomic::unsigned_minimum}, {llvm::AtomicRMWInst::UMax, Atomic::unsigned_maximum},
+    {llvm::AtomicRMWInst::Xchg, Atomic::exchange},
+    {llvm::AtomicRMWInst::Add, Atomic::add},
+    {llvm::AtomicRMWInst::Sub, Atomic::subtract},
+    {llvm::AtomicRMWInst::And, Atomic::bit_and},
+    {llvm::AtomicRMWInst::Or, Atomic::bit_or},
+    {llvm::AtomicRMWInst::Xor, Atomic::bit_xor},
+    {llvm::AtomicRMWInst::Min, Atomic::signed_minimum},
+    {llvm::AtomicRMWInst::Max, Atomic::signed_maximum},
+    {llvm::AtomicRMWInst::UMin, Atomic::unsigned_minimum},
+    {llvm::AtomicRMWInst::UMax, Atomic::unsigned_maximum},
 };
 
 llvm::AtomicOrdering ordering_of(const llvm::Instruction& instruction) {
@@ -39,7 +44,8 @@ std::uint64_t fenced_by(std::optional<std::uint64_t> flags) {
 // The widths of the accesses that make up a scalar, which LLVM may have given any number of bytes.
 llvm::SmallVector<unsigned> pieces_of(const Leaf& leaf) {
   llvm::SmallVector<unsigned> pieces;
-  for (unsigned left = llvm::alignTo(leaf.bits, 8); left > 0; left -= pieces.back()) pieces.push_back(std::bit_floor(left));
+  for (unsigned left = llvm::alignTo(leaf.bits, 8); left > 0; left -= pieces.back())
+    pieces.push_back(std::bit_floor(left));
   return pieces;
 }
 
@@ -87,8 +93,9 @@ Value Effects::access(const Request& request, std::uint64_t offset, unsigned bit
     if (builder_.known(predicate) == 0) continue;
     if (request.kind != Kind::load && draft_.graph.memories[memory].is_table) throw Error("this writes to a constant");
     draft_.graph.accesses.emplace_back(request.access).memory = memory;
-    const Value node = builder_.append(request.kind, bits, draft_.graph.accesses.size() - 1,
-                                       {predicate, builder_.resize(address, space == Space::global ? 64 : 32), value, expected});
+    const Value node =
+        builder_.append(request.kind, bits, draft_.graph.accesses.size() - 1,
+                        {predicate, builder_.resize(address, space == Space::global ? 64 : 32), value, expected});
     if (request.kind != Kind::store) result = builder_.either(result, node);
   }
   return result;
@@ -100,7 +107,8 @@ Parts Effects::load(const llvm::LoadInst& load, Value predicate) {
   for (const Leaf& leaf : values_.leaves(load)) {
     Parts pieces;
     std::uint64_t offset = leaf.offset;
-    for (const unsigned bits : pieces_of(leaf)) pieces.push_back(access(loading, std::exchange(offset, offset + bits / 8), bits));
+    for (const unsigned bits : pieces_of(leaf))
+      pieces.push_back(access(loading, std::exchange(offset, offset + bits / 8), bits));
     parts.push_back(values_.slice(pieces, 0, leaf.bits));
   }
   return parts;
@@ -152,7 +160,8 @@ Parts Effects::move_element(const llvm::CallInst& call, Value predicate) {
     const Value moved = builder_.append(kind, 1, number(channel_first) + at, {chosen, packed});
     results[0] = builder_.either(results[0], moved);
     for (unsigned word = 1; word < results.size(); ++word) {
-      results[word] = builder_.either(results[word], builder_.append(Kind::unpack, leaves[word].bits, word - 1, {moved}));
+      results[word] =
+          builder_.either(results[word], builder_.append(Kind::unpack, leaves[word].bits, word - 1, {moved}));
     }
   }
   return results;
@@ -163,11 +172,13 @@ std::optional<Parts> Effects::call(const llvm::CallInst& call, Value predicate) 
   if (name.starts_with(channel_call)) return move_element(call, predicate);
   if (name == "__fpga_keep") return Parts{};
   if (name == "__fpga_unit") return values_.of(*call.getArgOperand(0));
-  if (name == "__fpga_printf_buffer") return Parts{builder_.append(Kind::argument, 64, draft_.interface.printf_buffer_at)};
+  if (name == "__fpga_printf_buffer")
+    return Parts{builder_.append(Kind::argument, 64, draft_.interface.printf_buffer_at)};
   if (name == "__fpga_item") {
     const std::uint64_t number = constant_argument(call, 0, "an item's number");
     if (number < item_global_offset) return Parts{builder_.append(Kind::query, 32, number)};
-    return Parts{builder_.append(Kind::argument, 32, draft_.interface.global_offset_at + 8 * (number - item_global_offset))};
+    return Parts{
+        builder_.append(Kind::argument, 32, draft_.interface.global_offset_at + 8 * (number - item_global_offset))};
   }
   if (name != "__fpga_barrier" && name != "__fpga_fence") return std::nullopt;
   const std::uint64_t fenced = fenced_by(builder_.known(values_.scalar(*call.getArgOperand(0))));

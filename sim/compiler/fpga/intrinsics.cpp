@@ -10,10 +10,21 @@ namespace {
 
 // LLVM's name for an operator, where it is not the fabric's.
 const std::map<std::string_view, std::string_view> intrinsic_operators{
-    {"umin", "minimum"},   {"umax", "maximum"},   {"smin", "minimum_signed"},      {"smax", "maximum_signed"},
-    {"ctpop", "count_ones"}, {"ctlz", "count_leading_zeros"}, {"cttz", "count_trailing_zeros"},
-    {"minnum", "fmin"},    {"maxnum", "fmax"},    {"minimum", "fmin"}, {"maximum", "fmax"}, {"nearbyint", "rint"},           {"roundeven", "rint"},
-    {"powi", "pown"},      {"ptrmask", "bit_and"},
+    {"umin", "minimum"},
+    {"umax", "maximum"},
+    {"smin", "minimum_signed"},
+    {"smax", "maximum_signed"},
+    {"ctpop", "count_ones"},
+    {"ctlz", "count_leading_zeros"},
+    {"cttz", "count_trailing_zeros"},
+    {"minnum", "fmin"},
+    {"maxnum", "fmax"},
+    {"minimum", "fmin"},
+    {"maximum", "fmax"},
+    {"nearbyint", "rint"},
+    {"roundeven", "rint"},
+    {"powi", "pown"},
+    {"ptrmask", "bit_and"},
 };
 
 Value is_negative(Builder& builder, Value x) {
@@ -40,15 +51,17 @@ Value wrapped_result(Builder& builder, const llvm::BinaryOpIntrinsic& operation,
 Value saturated(Builder& builder, const llvm::SaturatingInst& operation, Value a, Value b) {
   const unsigned bits = builder.bits_of(a);
   const Value result = wrapped_result(builder, operation, a, b);
-  const Value limit = operation.isSigned()
-                          ? builder.with("bit_xor", builder.with("shift_right_signed", a, bits - 1), llvm::maxIntN(bits))
-                          : builder.constant(operation.getBinaryOp() == llvm::Instruction::Add ? ~0ULL : 0, bits);
+  const Value limit =
+      operation.isSigned()
+          ? builder.with("bit_xor", builder.with("shift_right_signed", a, bits - 1), llvm::maxIntN(bits))
+          : builder.constant(operation.getBinaryOp() == llvm::Instruction::Add ? ~0ULL : 0, bits);
   return builder.select(overflows(builder, operation, a, b, result), limit, result);
 }
 
 Value funnel_shifted(Builder& builder, bool left, Value high, Value low, Value count) {
   const unsigned bits = builder.bits_of(high);
-  const Value near = llvm::isPowerOf2_32(bits) ? builder.with("bit_and", count, bits - 1) : builder.with("modulo", count, bits);
+  const Value near =
+      llvm::isPowerOf2_32(bits) ? builder.with("bit_and", count, bits - 1) : builder.with("modulo", count, bits);
   const Value far = builder.apply("subtract", builder.constant(bits, bits), near);
   const Value joined = builder.either(builder.apply("shift_left", high, left ? near : far),
                                       builder.apply("shift_right", low, left ? far : near));
@@ -91,7 +104,8 @@ Value is_of_class(Builder& builder, Value x, const llvm::fltSemantics& format, u
 // `name` is without "llvm." and the types.
 Value compute_intrinsic(const llvm::CallInst& call, std::string_view name, Values& values, unsigned bits, Parts x) {
   Builder& builder = values.builder();
-  if (const auto* operation = llvm::dyn_cast<llvm::SaturatingInst>(&call)) return saturated(builder, *operation, x[0], x[1]);
+  if (const auto* operation = llvm::dyn_cast<llvm::SaturatingInst>(&call))
+    return saturated(builder, *operation, x[0], x[1]);
   if (name == "canonicalize" || name == "expect") return x[0];
   if (name == "fshl" || name == "fshr") return funnel_shifted(builder, name == "fshl", x[0], x[1], x[2]);
   if (name == "bswap" || name == "bitreverse") return reversed(values, x[0], name == "bswap" ? 8 : 1);

@@ -21,7 +21,8 @@ void add_leaves(llvm::Type* type, std::uint64_t offset, const llvm::DataLayout& 
     add_row(type->getArrayElementType(), type->getArrayNumElements());
   } else if (type->isSized()) {
     const unsigned bits = layout.getTypeSizeInBits(type);
-    for (unsigned from = 0; from < bits; from += 64) leaves.push_back({offset + from / 8, std::min(bits - from, 64U), type});
+    for (unsigned from = 0; from < bits; from += 64)
+      leaves.push_back({offset + from / 8, std::min(bits - from, 64U), type});
   }
 }
 

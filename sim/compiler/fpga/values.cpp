@@ -58,7 +58,8 @@ Parts Values::make(const llvm::Value& value) {
   if (const auto* constant = llvm::dyn_cast<llvm::Constant>(&value)) return make_constant(*constant);
   const std::uint32_t offset = draft_.interface.arguments.at(llvm::cast<llvm::Argument>(value).getArgNo()).offset;
   Parts parts;
-  for (const Leaf& leaf : leaves(value)) parts.push_back(builder_.append(Kind::argument, leaf.bits, offset + leaf.offset));
+  for (const Leaf& leaf : leaves(value))
+    parts.push_back(builder_.append(Kind::argument, leaf.bits, offset + leaf.offset));
   return parts;
 }
 

@@ -4,7 +4,8 @@ static bool has_tag(const void* p, enum GenericTag tag) { return (ulong)p >> 32 
 
 bool __ockl_is_local_addr(const void* p) { return has_tag(p, generic_local); }
 local void* __ockl_to_local(void* p) { return has_tag(p, generic_local) ? (local void*)p : NULL; }
-private void* __ockl_to_private(void* p) { return has_tag(p, generic_private) ? (private void*)p : NULL; }
+private
+void* __ockl_to_private(void* p) { return has_tag(p, generic_private) ? (private void*)p : NULL; }
 global void* __ockl_to_global(void* p) {
   return has_tag(p, generic_local) || has_tag(p, generic_private) ? NULL : (global void*)p;
 }
@@ -16,8 +17,10 @@ BUILT_IN void atomic_work_item_fence(cl_mem_fence_flags flags, memory_order orde
   __fpga_fence(order == memory_order_relaxed ? 0 : flags);
 }
 
-#define WAIT(space) \
-  BUILT_IN void wait_group_events(int count, space event_t* events) { __fpga_barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); }
+#define WAIT(space)                                                   \
+  BUILT_IN void wait_group_events(int count, space event_t* events) { \
+    __fpga_barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);       \
+  }
 WAIT(private)
 WAIT(generic)
 
