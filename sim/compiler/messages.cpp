@@ -17,6 +17,7 @@ constexpr std::string_view request_format = "triveni compile request 2\n";
 constexpr std::string_view reply_format = "triveni compile reply 1\n";
 
 constexpr std::string_view module_format(Target target) {
+  if (target == Target::fpga) return "triveni FPGA module 1\n";
   return target == Target::gpu ? "triveni module 1\n" : "triveni x86-64 module 1\n";
 }
 
@@ -92,7 +93,10 @@ std::string Module::encode() const {
 }
 
 std::optional<Module> Module::decode(std::string_view bytes) {
-  const Target target = bytes.starts_with(module_format(Target::cpu)) ? Target::cpu : Target::gpu;
+  Target target = Target::gpu;
+  for (const Target other : {Target::cpu, Target::fpga}) {
+    if (bytes.starts_with(module_format(other))) target = other;
+  }
   const Fields fields = unpack(module_format(target), bytes);
   if (fields.size() != 3) return std::nullopt;
   const bool library = fields[0] == small_field(BinaryKind::library);
